@@ -1,0 +1,26 @@
+package acd
+
+import "context"
+
+// A Message is one keyed record on a topic.
+type Message struct {
+	Key   string
+	Value []byte
+}
+
+// A Bus carries events to the site's consumers, and results to the nodes.
+type Bus interface {
+	// PublishEvents returns nil only when every message is durable. Messages
+	// with one key keep their order, also when a failed call is repeated.
+	PublishEvents(ctx context.Context, events []Message) error
+
+	// PublishAssignments sends results with the least delay. It never waits
+	// behind events, and it is not repeated when it fails.
+	PublishAssignments(ctx context.Context, assignments []Message) error
+
+	// FollowAssignments passes on every assignment published from now on, from
+	// several goroutines, until ctx ends. It outlasts outages, new partitions
+	// and a recreated topic. It calls listening whenever it becomes able or
+	// unable to hear them all.
+	FollowAssignments(ctx context.Context, deliver func(Message), listening func(bool)) error
+}
