@@ -33,7 +33,7 @@ func (c *Change) Observe(r Report) {
 		c.saveContact(&ct, ContactArrived, r.ArrivedAt, "")
 	}
 	if r.Owner.Claim > ct.Owner.Claim {
-		ct.Owner = r.Owner
+		ct.Owner, ct.Owner.Grip = r.Owner, ""
 		c.saveContact(&ct, ContactResumed, c.now, "")
 	}
 	if ct.Phase == InMenu && r.Queue != "" {

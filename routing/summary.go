@@ -49,3 +49,11 @@ func (f *Floor) Summary() []QueueSummary {
 	}
 	return summaries
 }
+
+// LongestWait returns how long the oldest caller has waited.
+func (s QueueSummary) LongestWait(now time.Time) time.Duration {
+	if s.Waiting == 0 {
+		return 0
+	}
+	return max(0, now.Sub(s.OldestJoin))
+}

@@ -1,0 +1,159 @@
+package acd
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"holdfast/routing"
+)
+
+// recordFormat is the version of every stored value.
+const recordFormat = 1
+
+// ErrFormat means that the store holds a record that this release cannot read.
+var ErrFormat = errors.New("unreadable record")
+
+const (
+	contactPrefix = "contact/"
+	agentPrefix   = "agent/"
+	tokenPrefix   = "token/"
+	setupKey      = "setup"
+	termKey       = "term"
+)
+
+type envelope[T any] struct {
+	Format int `json:"v"`
+	Data   *T  `json:"data"`
+}
+
+// encode returns the stored form of a record; nil stands for a deletion.
+func encode[T any](record *T) []byte {
+	if record == nil {
+		return nil
+	}
+	return mustJSON(envelope[T]{recordFormat, record})
+}
+
+func mustJSON(v any) []byte {
+	text, err := json.Marshal(v)
+	if err != nil {
+		panic(err) // Only our own plain types come here.
+	}
+	return text
+}
+
+func decode[T any](r Record) (*T, error) {
+	if len(r.Value) == 0 {
+		return nil, nil
+	}
+	var e envelope[T]
+	err := json.Unmarshal(r.Value, &e)
+	if e.Format > recordFormat {
+		return nil, fmt.Errorf("%w: %q has format %d, from a newer release", ErrFormat, r.Key, e.Format)
+	}
+	if err != nil || e.Data == nil {
+		return nil, fmt.Errorf("%w: %q is damaged", ErrFormat, r.Key)
+	}
+	return e.Data, nil
+}
+
+// A term is one worker's spell of dispatching. Writing a new one asks every
+// node to re-assert its calls.
+type term struct {
+	Worker string    `json:"worker"`
+	Began  time.Time `json:"began"`
+}
+
+// records is a set of decoded records, the service's own among them.
+type records struct {
+	routing.Records
+	term   *term
+	tokens map[string]*Token
+}
+
+func decodeAll(stored []Record) (records, error) {
+	all := records{Records: routing.NewRecords(), tokens: map[string]*Token{}}
+	for _, r := range stored {
+		var err error
+		if key, is := strings.CutPrefix(r.Key, contactPrefix); is {
+			all.Contacts[key], err = decode[routing.Contact](r)
+		} else if id, is := strings.CutPrefix(r.Key, agentPrefix); is {
+			all.Agents[id], err = decode[routing.Agent](r)
+		} else if name, is := strings.CutPrefix(r.Key, tokenPrefix); is {
+			all.tokens[name], err = decode[Token](r)
+		} else if r.Key == setupKey {
+			all.Setup, err = decode[routing.Setup](r)
+		} else if r.Key == termKey {
+			all.term, err = decode[term](r)
+		}
+		if err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
+// A state is a tenant's records as of one position in the log.
+type state struct {
+	at       Position
+	versions map[string]string
+	floor    *routing.Floor
+	term     term
+	tokens   map[string]*Token
+}
+
+func newState() *state {
+	return &state{versions: map[string]string{}, floor: routing.NewFloor(), tokens: map[string]*Token{}}
+}
+
+func (s *state) apply(at Position, stored []Record, decoded records) {
+	s.at = at
+	for _, r := range stored {
+		if s.versions[r.Key] = r.Version; len(r.Value) == 0 {
+			delete(s.versions, r.Key)
+		}
+	}
+	s.floor.Apply(decoded.Records)
+	if decoded.term != nil {
+		s.term = *decoded.term
+	}
+	for name, token := range decoded.tokens {
+		if s.tokens[name] = token; token == nil {
+			delete(s.tokens, name)
+		}
+	}
+}
+
+// A draft is a change to a state, not yet committed.
+type draft struct {
+	*routing.Change
+	term   *term
+	tokens map[string]*Token
+}
+
+// commit returns the commit that makes the draft, and whether it does anything.
+func (s *state) commit(id, tenant string, d *draft) (Commit, bool) {
+	c := Commit{ID: id, After: s.at, Events: encodeEvents(tenant, id, d.Events)}
+	write := func(key string, value []byte) {
+		c.Writes = append(c.Writes, Record{Key: key, Version: s.versions[key], Value: value})
+	}
+	for key, ct := range d.Contacts {
+		write(contactPrefix+key, encode(ct))
+	}
+	for id, a := range d.Agents {
+		write(agentPrefix+id, encode(a))
+	}
+	for name, token := range d.tokens {
+		write(tokenPrefix+name, encode(token))
+	}
+	if d.Setup != nil {
+		write(setupKey, encode(d.Setup))
+	}
+	if d.term != nil {
+		write(termKey, encode(d.term))
+	}
+	return c, len(c.Writes)+len(d.Events) > 0
+}

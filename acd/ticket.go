@@ -1,0 +1,93 @@
+package acd
+
+import (
+	"go.uber.org/zap"
+
+	"holdfast/routing"
+)
+
+// A Ticket connects one owner of one visit to the service. Its methods return
+// at once, whether or not the store is there.
+type Ticket struct {
+	desk *desk
+	news chan struct{}
+
+	// The tenant's lock guards the rest.
+	report   routing.Report
+	standing Standing
+}
+
+// Standing is what the service has to say to a call.
+type Standing struct {
+	// Recorded says that the store names this owner, so repair can find the call.
+	Recorded bool
+	// Offer is the latest for this owner, from whichever path brought it first.
+	Offer *routing.Offer
+	// Overruled is the record, once that contradicts the report: it has ended,
+	// names another owner, or has withdrawn the offer. The switch knows which is right.
+	Overruled *routing.Contact
+}
+
+// Submit starts reporting a visit. Submitting a key and visit again makes no second contact.
+// The ticket lasts until it has been given a final report.
+func (t *Tenant) Submit(r routing.Report) *Ticket {
+	ticket := &Ticket{desk: t.desk, news: make(chan struct{}, 1), report: r}
+	t.locked(func() {
+		t.desk.tickets[r.Key] = append(t.desk.tickets[r.Key], ticket)
+		t.desk.review(r.Key)
+	})
+	return ticket
+}
+
+// Report replaces the ticket's report.
+func (k *Ticket) Report(r routing.Report) {
+	k.desk.tenant.locked(func() {
+		k.report = r
+		k.desk.review(r.Key)
+	})
+}
+
+// News signals that the standing may have changed.
+func (k *Ticket) News() <-chan struct{} { return k.news }
+
+// Standing returns the current standing.
+func (k *Ticket) Standing() (s Standing) {
+	k.desk.tenant.locked(func() { s = k.standing })
+	return s
+}
+
+// compare updates the standing from the contact's record.
+func (k *Ticket) compare(ct *routing.Contact) {
+	switch {
+	case k.report.Final():
+	case ct.Outdates(k.report) || ct.Revokes(k.report):
+		k.standing.Overruled = ct
+		nudge(k.news)
+	case ct.Visit == k.report.Visit && ct.Owner.Token == k.report.Owner.Token:
+		if !k.standing.Recorded {
+			k.standing.Recorded = true
+			nudge(k.news)
+		}
+		if ct.Phase == routing.Ringing {
+			k.deliver(ct.Offer, k.desk.tenant.service.StoreName)
+		}
+	}
+}
+
+// deliver runs the race between the result paths: the first copy of an offer
+// wins, and repeats and older rounds are dropped.
+func (k *Ticket) deliver(offer *routing.Offer, path string) {
+	if k.report.Final() {
+		return
+	}
+	for _, seen := range []*routing.Offer{k.standing.Offer, k.report.Offer} {
+		if seen != nil && (seen.ID == offer.ID || seen.Round > offer.Round) {
+			return
+		}
+	}
+	k.standing.Offer, k.standing.Recorded = offer, true
+	nudge(k.news)
+	t := k.desk.tenant
+	t.service.metrics.results.WithLabelValues(path).Inc()
+	t.log.Debug("result", zap.String("key", k.report.Key), zap.String("agent", offer.Agent), zap.String("path", path))
+}
