@@ -1,0 +1,209 @@
+package esl
+
+import (
+	"context"
+	"errors"
+	"net"
+	"time"
+
+	"github.com/percipia/eslgo"
+	"github.com/percipia/eslgo/command"
+	eslcall "github.com/percipia/eslgo/command/call"
+	"go.uber.org/zap"
+
+	"holdfast/acd"
+	"holdfast/routing"
+)
+
+// probeInterval is how often a quiet call asks the switch whether it is still
+// there. With commandTimeout it bounds how long a dead link keeps a caller.
+const probeInterval = 3 * time.Second
+
+// What can end any phase of a call, besides errBroken and the node's stopping.
+var (
+	errHungUp    = errors.New("the caller hung up")
+	errFenced    = errors.New("the call has another owner")
+	errTakenAway = errors.New("the caller was moved elsewhere")
+	errOverruled = errors.New("the store contradicts this node")
+)
+
+// A call is one socket's view of one caller. One goroutine owns it.
+type call struct {
+	node   *Node
+	conn   *conn
+	log    *zap.Logger
+	tenant *acd.Tenant
+	caller channel
+	// state is reported to the ticket whenever it changes.
+	state  channelState
+	ticket *acd.Ticket
+	// takeBack is where the site's dialplan wants a caller whom nobody answered.
+	takeBack string
+	// watchdogArmed leaves the dialplan's watchdog running until the store has
+	// the call. Until then repair could not find it, if this node froze.
+	watchdogArmed bool
+	// hangUp is the cause, once the caller has gone.
+	hangUp  string
+	probeAt time.Time
+	sound   sound
+	leg     leg
+}
+
+// serveCall gives up an unanswered caller when ctx ends, and a conversation when watching ends.
+func (n *Node) serveCall(ctx, watching context.Context, socket net.Conn) {
+	c := &call{node: n, conn: newConn(socket, commandTimeout), log: n.Log, probeAt: time.Now().Add(probeInterval)}
+	defer c.conn.close()
+	err := c.claim()
+	if err == nil {
+		err = c.route(ctx)
+	}
+	if err == nil && c.talking() {
+		err = c.talk(watching)
+	}
+	if c.conclude(err) {
+		c.linger(ctx)
+	}
+}
+
+// route takes the caller as far as an agent, or turns them away.
+func (c *call) route(ctx context.Context) error {
+	if _, known := c.tenant.Config().Number(c.state.Entry); !known && c.state.Queue == "" && c.state.Owner.Claim == 1 {
+		c.log.Warn("no such number is configured", zap.String("dialled", c.state.Entry))
+		return c.leave(routing.QueueClosed, c.takeBack, "UNALLOCATED_NUMBER")
+	}
+	err := c.adoptRing()
+	c.log.Info("call", zap.String("dialled", c.state.Dialled), zap.Int("visit", c.state.Visit), zap.Int("claim", c.state.Owner.Claim))
+	c.ticket = c.tenant.Submit(c.state.Report)
+	if err == nil && !c.watchdogArmed {
+		_, err = c.act(c.mine().cancel("watchdog"))
+	}
+	if err == nil {
+		_, err = c.conn.send(&eslcall.Execute{AppName: "answer", Sync: true})
+	}
+	for err == nil {
+		if c.state.Queue == "" {
+			err = c.menu(ctx)
+		}
+		if err == nil && c.state.Outcome == "" {
+			err = c.hold(ctx)
+		}
+		if !errors.Is(err, errOverruled) {
+			break
+		}
+		err = c.rejoin()
+	}
+	return err
+}
+
+// rejoin starts a new visit at the old rank, for a caller whom the store gave
+// up on but the switch still gives to this node.
+func (c *call) rejoin() error {
+	record, next := c.ticket.Standing().Overruled, c.state
+	next.Visit, next.Owner.Claim = record.Visit+1, max(next.Owner.Claim, record.Owner.Claim)+1
+	next.ArrivedAt, next.Offer, next.Ring = c.tenant.Now(), nil, ""
+	if _, err := c.act(c.mine().set(next.assignment())); err != nil {
+		return err
+	}
+	c.log.Warn("the caller is still here, and rejoins", zap.Int("visit", next.Visit))
+	err := c.stopRinging()
+	c.letGo(routing.Released)
+	c.state, c.ticket = next, c.tenant.Submit(next.Report)
+	return err
+}
+
+// conclude makes the final report, and says whether the socket must stay open.
+func (c *call) conclude(err error) (stayOpen bool) {
+	if c.ticket != nil && (errors.Is(err, errHungUp) || errors.Is(err, errTakenAway)) {
+		outcome := routing.Transferred
+		if errors.Is(err, errHungUp) {
+			outcome = outcomeOf(c.hangUp, routing.Abandoned)
+		}
+		at := c.tenant.Now()
+		if err = c.stopRinging(); err == nil {
+			c.end(outcome, at)
+		}
+	}
+	switch {
+	case errors.Is(err, errBroken):
+		c.log.Warn("lost the socket", zap.Stringer("peer", c.conn.socket.RemoteAddr()), zap.Error(err))
+		c.letGo(routing.Broken)
+		return false
+	case err != nil:
+		c.letGo(routing.Released)
+		return errors.Is(err, errFenced) || errors.Is(err, errOverruled)
+	}
+	return true
+}
+
+// outcomeOf tells, by a hang-up's cause, a switch that is going down from a person who left.
+func outcomeOf(cause string, usually routing.Outcome) routing.Outcome {
+	if cause == "SYSTEM_SHUTDOWN" || cause == "CRASH" {
+		return routing.Lost
+	}
+	return usually
+}
+
+func (c *call) end(outcome routing.Outcome, at time.Time) {
+	if c.ticket == nil || c.state.Final() {
+		return
+	}
+	c.state.Outcome, c.state.EndedAt = outcome, at
+	c.ticket.Report(c.state.Report)
+	c.node.ended.WithLabelValues(string(outcome)).Inc()
+	c.log.Info("ended", zap.String("outcome", string(outcome)))
+}
+
+func (c *call) letGo(grip routing.Grip) {
+	if c.ticket == nil || c.state.Final() {
+		return
+	}
+	c.state.Owner.Grip = grip
+	c.ticket.Report(c.state.Report)
+	c.log.Info("let go", zap.String("grip", string(grip)))
+}
+
+// linger keeps the socket open and silent until the caller hangs up.
+func (c *call) linger(ctx context.Context) {
+	for c.hangUp == "" {
+		if _, err := c.receive(ctx, time.Now().Add(time.Hour)); err != nil {
+			return
+		}
+	}
+}
+
+// mine is the caller's channel for as long as this node owns it.
+func (c *call) mine() channel { return c.caller.ownedBy(c.state.Owner.Token) }
+
+// act evaluates expressions, and fails unless this node owned the call when it began.
+func (c *call) act(expressions ...string) ([]string, error) {
+	return c.actAfter(nil, expressions...)
+}
+
+func (c *call) actAfter(before []command.Command, expressions ...string) ([]string, error) {
+	results, err := c.conn.evalAfter(before, append([]string{c.caller.get(varOwner)}, expressions...)...)
+	if err != nil {
+		return nil, err
+	}
+	c.probeAt = time.Now().Add(probeInterval)
+	return results[1:], c.judge(results[0])
+}
+
+// judge reads the switch's answer to who owns the call.
+func (c *call) judge(owner string) error {
+	switch {
+	case gone(owner):
+		if c.hangUp == "" {
+			c.hangUp = "UNKNOWN"
+		}
+		return errHungUp
+	case owner != c.state.Owner.Token:
+		return errFenced
+	}
+	return nil
+}
+
+func (c *call) noteHangUp(event *eslgo.Event) {
+	if cause := event.GetHeader("Hangup-Cause"); cause != "" && event.GetHeader("Unique-ID") == string(c.caller) {
+		c.hangUp = cause
+	}
+}

@@ -1,0 +1,125 @@
+package esl
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"holdfast/routing"
+)
+
+// The channel variables that a node shares with the dialplan and with repair.
+const (
+	varOwner   = "holdfast_owner"
+	varState   = "holdfast_state"
+	varTenant  = "holdfast_tenant"
+	varNumber  = "holdfast_number"
+	varQueue   = "holdfast_queue"
+	varReturn  = "holdfast_return"
+	varOutcome = "holdfast_outcome"
+	varRetry   = "holdfast_retry"
+	varTries   = "holdfast_tries"
+	varNodes   = "holdfast_nodes"
+	// varOffer is on each leg that rings for an offer.
+	varOffer = "holdfast_offer"
+	// varBridge is the switch's own. uuid_bridge sets it, and a claim clears it.
+	varBridge      = "bridge_uuid"
+	varDestination = "destination_number"
+)
+
+const (
+	// unset is what the switch says of a variable that has no value.
+	unset       = "_undef_"
+	stateFormat = 1
+)
+
+// plainID matches the ids that are safe to write into a command.
+var plainID = regexp.MustCompile(`^\w[\w.@+-]{0,254}$`)
+
+// A channel builds expressions, for the switch's eval, about one call leg.
+type channel string
+
+func (ch channel) get(variable string) string { return api("uuid_getvar", string(ch), variable) }
+func (ch channel) exists() string             { return api("uuid_exists", string(ch)) }
+
+// when is this channel while an expression has the given value, and no channel otherwise.
+func (ch channel) when(expression, value string) channel {
+	return channel(choose(expression, value, string(ch), "none"))
+}
+
+func (ch channel) ownedBy(token string) channel { return ch.when(ch.get(varOwner), token) }
+
+// set takes NAME=VALUE to set a variable, and NAME to unset one.
+func (ch channel) set(assignments ...string) string {
+	return api("uuid_setvar_multi", string(ch), strings.Join(assignments, ";"))
+}
+
+func (ch channel) transfer(destination string) string {
+	return api("uuid_transfer", string(ch), api("url_decode", escape(destination)))
+}
+
+// cancel stops one of the dialplan's timers.
+func (ch channel) cancel(timer string) string {
+	return api("sched_del", "holdfast-"+timer+"-"+string(ch))
+}
+
+// hangUpLegs ends every leg of an offer; a user with two phones has two.
+// The value has a prefix because hupall, given an empty one, ends every call on the switch.
+func hangUpLegs(offer *routing.Offer) string {
+	return api("hupall", "ORIGINATOR_CANCEL", varOffer, "offer-"+escape(offer.ID))
+}
+
+func api(name string, arguments ...string) string {
+	return "${" + name + "(" + strings.Join(arguments, " ") + ")}"
+}
+
+func choose(expression, value, then, otherwise string) string {
+	return api("cond", expression, "==", value, "?", then, ":", otherwise)
+}
+
+// gone reports whether a result of get says that the channel has hung up.
+func gone(result string) bool { return strings.HasPrefix(result, "-ERR") }
+
+// escape percent-encodes text, so that no part of the switch reads syntax into it.
+func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+// A channelState is what a channel carries for its next owner, and for repair.
+type channelState struct {
+	Format int `json:"v"`
+	// Entry is the extension by which this visit came in.
+	Entry string `json:"entry"`
+	routing.Report
+}
+
+// inside reports whether a caller at this extension is still in the visit.
+func (s channelState) inside(destination string) bool {
+	return destination == s.Entry || isRetry(destination)
+}
+
+func isRetry(destination string) bool {
+	return strings.HasPrefix(destination, "holdfast") && strings.HasSuffix(destination, retrySuffix)
+}
+
+// assignment returns the NAME=VALUE that stores the state.
+func (s channelState) assignment() string {
+	s.Format = stateFormat
+	text, _ := json.Marshal(s) // It holds only strings, numbers and times.
+	return varState + "=" + base64.RawURLEncoding.EncodeToString(text)
+}
+
+func parseState(value string) (s channelState, err error) {
+	text, err := base64.RawURLEncoding.DecodeString(value)
+	if err == nil {
+		err = json.Unmarshal(text, &s)
+	}
+	if err == nil && s.Format != stateFormat {
+		err = fmt.Errorf("format %d", s.Format)
+	}
+	if err != nil {
+		return channelState{}, fmt.Errorf("the channel's %s is unreadable: %w", varState, err)
+	}
+	return s, nil
+}

@@ -1,0 +1,136 @@
+package esl
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/percipia/eslgo"
+	"github.com/percipia/eslgo/command"
+)
+
+// maxStash bounds the events that may arrive while one command awaits its reply.
+const maxStash = 256
+
+// errBroken means that the socket is of no more use.
+var errBroken = errors.New("the socket to the switch is broken")
+
+// A conn is one ESL socket, for one goroutine at a time. Replies and events
+// share one ordered stream. After a timeout the conn must be closed, since the
+// late reply would be taken for the next command's.
+type conn struct {
+	socket  net.Conn
+	timeout time.Duration
+	// frames is closed when reading fails, after readErr is set.
+	frames  chan *eslgo.RawResponse
+	readErr error
+	// stash holds the events that came before a reply.
+	stash []*eslgo.Event
+}
+
+func newConn(socket net.Conn, timeout time.Duration) *conn {
+	c := &conn{socket: socket, timeout: timeout, frames: make(chan *eslgo.RawResponse)}
+	go func() {
+		defer close(c.frames)
+		for r := bufio.NewReader(socket); ; {
+			frame, err := readFrame(r)
+			if err != nil {
+				c.readErr = err
+				return
+			}
+			c.frames <- frame
+		}
+	}()
+	return c
+}
+
+// close closes the socket and waits for its reader.
+func (c *conn) close() {
+	_ = c.socket.Close() // There is nothing left to do about it.
+	for range c.frames {
+	}
+}
+
+func broken(cause error) error { return fmt.Errorf("%w: %w", errBroken, cause) }
+
+// send writes the commands together, and returns the reply to the last.
+func (c *conn) send(commands ...command.Command) (reply *eslgo.RawResponse, err error) {
+	var text strings.Builder
+	for _, cmd := range commands {
+		text.WriteString(cmd.BuildMessage() + eslgo.EndOfMessage)
+	}
+	if err = c.socket.SetWriteDeadline(time.Now().Add(c.timeout)); err == nil {
+		_, err = c.socket.Write([]byte(text.String()))
+	}
+	if err != nil {
+		return nil, broken(err)
+	}
+	for range commands {
+		if reply, err = c.expect(eslgo.TypeReply, eslgo.TypeAPIResponse); err != nil {
+			return nil, err
+		}
+	}
+	return reply, nil
+}
+
+// expect returns the next message of one of two kinds, and stashes the events before it.
+func (c *conn) expect(kind, orKind string) (*eslgo.RawResponse, error) {
+	timeout := time.After(c.timeout)
+	for len(c.stash) < maxStash {
+		select {
+		case frame := <-c.frames:
+			if err := c.take(frame); err != nil {
+				return nil, err
+			}
+			if got := frame.GetHeader("Content-Type"); got == kind || got == orKind {
+				return frame, nil
+			}
+		case <-timeout:
+			return nil, broken(fmt.Errorf("no reply within %s", c.timeout))
+		}
+	}
+	return nil, broken(errors.New("events keep coming in place of a reply"))
+}
+
+// take stashes a frame from c.frames if it is an event.
+func (c *conn) take(frame *eslgo.RawResponse) error {
+	if frame == nil {
+		return broken(c.readErr)
+	}
+	if frame.GetHeader("Content-Type") == eslgo.TypeEventPlain {
+		c.stash = append(c.stash, parseEvent(frame.Body))
+	}
+	return nil
+}
+
+// pop returns the oldest stashed event, or nil.
+func (c *conn) pop() *eslgo.Event {
+	if len(c.stash) == 0 {
+		return nil
+	}
+	event := c.stash[0]
+	c.stash[0], c.stash = nil, c.stash[1:]
+	return event
+}
+
+// eval has the switch evaluate the expressions in order, in one command that a
+// dying node cannot cut short. Only the last result may contain a "|".
+func (c *conn) eval(expressions ...string) ([]string, error) {
+	return c.evalAfter(nil, expressions...)
+}
+
+// evalAfter is eval, sent in one write with the commands before it.
+func (c *conn) evalAfter(before []command.Command, expressions ...string) ([]string, error) {
+	reply, err := c.send(append(before, command.API{Command: "eval", Arguments: strings.Join(expressions, "|")})...)
+	if err != nil {
+		return nil, err
+	}
+	results := strings.SplitN(string(reply.Body), "|", len(expressions))
+	if len(results) != len(expressions) {
+		return nil, broken(errors.New("the switch did not evaluate a command; it needs mod_commands, api-expansion and a socket that is \"async full\""))
+	}
+	return results, nil
+}

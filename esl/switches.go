@@ -1,0 +1,159 @@
+package esl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"go.uber.org/zap"
+
+	"holdfast/acd"
+)
+
+// linkInterval spaces the checks of a switch's inbound socket, and the attempts to open it.
+const linkInterval = 500 * time.Millisecond
+
+var errNotYetReached = errors.New("the switch has not been reached yet")
+
+// Switches keeps an inbound socket to each switch, for calls that have no node.
+type Switches struct {
+	links []*link
+	log   *zap.Logger
+	up    *prometheus.GaugeVec
+}
+
+// A link is the inbound socket to one address.
+type link struct {
+	address Address
+
+	mu sync.Mutex
+	// conn is nil while the switch is out of reach, and err then says why.
+	conn *conn
+	err  error
+	// core names the switch's latest run, and cores every run seen at this address.
+	core  string
+	cores map[string]bool
+}
+
+// NewSwitches returns links that stay closed until Run.
+func NewSwitches(addresses []Address, log *zap.Logger, metrics prometheus.Registerer) *Switches {
+	s := &Switches{log: log, up: promauto.With(metrics).NewGaugeVec(
+		prometheus.GaugeOpts{Name: "holdfast_switch_up", Help: "Whether this worker reaches the switch's inbound socket."}, []string{"switch"})}
+	for _, address := range addresses {
+		s.links = append(s.links, &link{address: address, err: errNotYetReached, cores: map[string]bool{}})
+	}
+	return s
+}
+
+// Run keeps the links open until ctx ends.
+func (s *Switches) Run(ctx context.Context) error {
+	var links sync.WaitGroup
+	for _, l := range s.links {
+		links.Go(func() { s.keep(ctx, l) })
+	}
+	links.Wait()
+	return nil
+}
+
+func (s *Switches) keep(ctx context.Context, l *link) {
+	defer l.drop(context.Canceled)
+	log, up := s.log.With(zap.Stringer("switch", l.address)), s.up.WithLabelValues(l.address.String())
+	ticker := time.NewTicker(linkInterval)
+	defer ticker.Stop()
+	for last := errNotYetReached; ; {
+		err := l.check(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err == nil && last != nil:
+			up.Set(1)
+			log.Info("reached the switch")
+		case err != nil && (last == nil || errors.Is(last, errNotYetReached)):
+			up.Set(0)
+			log.Warn("cannot reach the switch", zap.Error(err))
+		}
+		last = err
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// check proves the socket, or opens another.
+func (l *link) check(ctx context.Context) error {
+	identify := api("global_getvar", "core_uuid")
+	if _, err := l.eval("", identify); err == nil {
+		return nil
+	}
+	c, err := l.address.dial(ctx)
+	var results []string
+	if err == nil {
+		if results, err = c.eval(identify); err != nil {
+			c.close()
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.err = err; err == nil {
+		l.conn, l.core, l.cores[results[0]] = c, results[0], true
+	}
+	return err
+}
+
+func (l *link) drop(why error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.dropLocked(why)
+}
+
+func (l *link) dropLocked(why error) {
+	if l.conn != nil {
+		l.conn.close()
+	}
+	l.conn, l.err = nil, why
+}
+
+// eval asks one run of the switch, or with "" whichever is there.
+func (l *link) eval(core string, expressions ...string) ([]string, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case core != "" && !l.cores[core] && l.conn != nil:
+		return nil, acd.ErrSwitchUnknown
+	case core != "" && !l.cores[core]:
+		return nil, errNotYetReached
+	case core != "" && core != l.core:
+		return nil, acd.ErrSwitchRestarted
+	case errors.Is(l.err, syscall.ECONNREFUSED):
+		return nil, acd.ErrSwitchRefuses
+	case l.conn == nil:
+		return nil, l.err
+	}
+	results, err := l.conn.eval(expressions...)
+	if err != nil {
+		l.dropLocked(err)
+	}
+	return results, err
+}
+
+// eval asks the switch that has this Core-UUID. While any address is out of
+// reach, an unfamiliar switch may be the one behind it.
+func (s *Switches) eval(core string, expressions ...string) ([]string, error) {
+	unfound := acd.ErrSwitchUnknown
+	for _, l := range s.links {
+		results, err := l.eval(core, expressions...)
+		switch {
+		case errors.Is(err, errNotYetReached):
+			unfound = fmt.Errorf("%s: %w", l.address, err)
+		case !errors.Is(err, acd.ErrSwitchUnknown):
+			return results, err
+		}
+	}
+	return nil, unfound
+}

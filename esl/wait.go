@@ -1,0 +1,99 @@
+package esl
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/percipia/eslgo"
+
+	"holdfast/routing"
+)
+
+// receive waits until an event comes, the ticket has news, or a time passes.
+// It notes what the event says of the two legs, and returns it, or nil.
+func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, error) {
+	if len(c.conn.stash) == 0 {
+		var news <-chan struct{}
+		if c.ticket != nil {
+			news = c.ticket.News()
+		}
+		select {
+		case frame := <-c.conn.frames:
+			if err := c.conn.take(frame); err != nil {
+				return nil, err
+			}
+		case <-news:
+		case <-time.After(time.Until(until)):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	event := c.conn.pop()
+	if event != nil {
+		c.noteHangUp(event)
+		c.leg.note(event)
+	}
+	return event, nil
+}
+
+// next is receive for the phases before the bridge. It keeps the sound playing,
+// and returns as an error whatever ends them all. It may return early, so callers loop.
+func (c *call) next(ctx context.Context, until time.Time) (*eslgo.Event, error) {
+	if c.probeAt.Before(until) {
+		until = c.probeAt
+	}
+	if again := c.sound.againAt; !again.IsZero() && again.Before(until) {
+		until = again
+	}
+	event, err := c.receive(ctx, until)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.hangUp != "":
+		return nil, errHungUp
+	case event != nil && event.GetName() == "CHANNEL_EXECUTE_COMPLETE" && event.GetHeader("Unique-ID") == string(c.caller):
+		if event.GetHeader("Application") == "socket" {
+			return nil, c.whereGone()
+		}
+		c.sound.note(event)
+	}
+	if len(c.conn.stash) == 0 { // Act only on the whole truth.
+		err = c.upkeep()
+	}
+	return event, err
+}
+
+func (c *call) upkeep() (err error) {
+	standing := c.ticket.Standing()
+	switch now := time.Now(); {
+	case standing.Overruled != nil && !c.state.Final():
+		return errOverruled
+	case c.watchdogArmed && standing.Recorded && standing.Offer == nil: // With an offer, ring does it.
+		c.watchdogArmed = false
+		_, err = c.act(c.mine().cancel("watchdog"))
+	case !c.sound.againAt.IsZero() && !now.Before(c.sound.againAt):
+		err = c.startSound()
+	case !now.Before(c.probeAt):
+		_, err = c.act()
+	}
+	return err
+}
+
+// whereGone finds out why the caller left the socket application: to go round
+// the dialplan to another node, or because the site moved or picked them up.
+func (c *call) whereGone() error {
+	results, err := c.act(c.caller.get(varBridge), c.caller.get(varDestination))
+	switch {
+	case errors.Is(err, errHungUp), err == nil && gone(results[1]):
+		return errFenced // They hung up only later, perhaps on another node, whose word counts.
+	case err != nil:
+		return err
+	case results[0] == unset && c.state.inside(results[1]):
+		return errFenced
+	}
+	if _, err := c.act(c.mine().cancel("watchdog"), c.farewell(routing.Transferred)); err != nil {
+		return err
+	}
+	return errTakenAway
+}
