@@ -1,0 +1,97 @@
+package redis
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"holdfast/acd"
+	"holdfast/store/internal/writeset"
+)
+
+var errMalformed = errors.New("the stored data is malformed")
+
+// Tenants implements acd.Store.
+func (s *Store) Tenants(ctx context.Context, add ...string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	names, err := s.calls.SMembers(ctx, tenantsKey).Result()
+	if err != nil {
+		return nil, s.failed("list tenants", err)
+	}
+	for _, name := range add {
+		if slices.Contains(names, name) {
+			continue // a full Redis would refuse even this write
+		}
+		if err := s.calls.SAdd(ctx, tenantsKey, name).Err(); err != nil {
+			return nil, s.failed("add a tenant", err)
+		}
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// Snapshot implements acd.Store.
+func (s *Store) Snapshot(ctx context.Context, tenant string) ([]acd.Record, acd.Position, error) {
+	// A short call goes first, so that a silent Redis costs callTimeout and not bulkTimeout.
+	if _, err := s.Head(ctx, tenant); err != nil {
+		return nil, acd.Position{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, bulkTimeout)
+	defer cancel()
+	k := keysOf(tenant)
+	reply, err := snapshotScript.run(ctx, s.calls.Process, []string{k.head, k.records}).StringSlice()
+	if err != nil {
+		return nil, acd.Position{}, s.failed("take a snapshot", err)
+	}
+	records := make([]acd.Record, 0, len(reply)/2)
+	for pair := range slices.Chunk(reply[:len(reply)-2], 2) {
+		version, value, ok := strings.Cut(pair[1], " ")
+		if !ok {
+			return nil, acd.Position{}, s.failed("take a snapshot", errMalformed)
+		}
+		records = append(records, acd.Record{Key: pair[0], Version: strings.Clone(version), Value: []byte(value)})
+	}
+	at, err := parsePosition(reply[len(reply)-2], reply[len(reply)-1])
+	return records, at, err
+}
+
+// Commit implements acd.Store.
+func (s *Store) Commit(ctx context.Context, tenant string, c acd.Commit) (acd.Position, error) {
+	if c.ID == "" || strings.Contains(c.ID, " ") {
+		return acd.Position{}, errors.New("a commit's ID must be one word")
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout+time.Duration(len(c.Writes))*timePerWrite)
+	defer cancel()
+	args := make([]any, 0, 6+3*len(c.Writes))
+	args = append(args, c.ID, c.After.Seq, c.After.ID, s.backlog, writeset.Encode(c.Writes), c.Events)
+	for _, w := range c.Writes {
+		args = append(args, w.Key, w.Version, w.Value)
+	}
+	k := keysOf(tenant)
+	reply, err := commitScript.run(ctx, s.sendCommit, []string{k.head, k.log, k.records}, args...).StringSlice()
+	if err != nil {
+		return acd.Position{}, s.failed("commit", err)
+	}
+	head, err := parsePosition(reply[1], reply[2])
+	if err != nil {
+		return acd.Position{}, err
+	}
+	return head, verdict(reply[0])
+}
+
+// verdict turns a script's word into the contract's error.
+func verdict(word string) error {
+	switch word {
+	case "ok":
+		return nil
+	case "conflict":
+		return acd.ErrConflict
+	case "forked":
+		return acd.ErrForked
+	}
+	return errMalformed
+}
