@@ -1,0 +1,150 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"go.uber.org/zap"
+
+	"holdfast/acd"
+	"holdfast/routing"
+)
+
+// An Agent is a profile and a live state. A PUT ignores the live state, so what GET returned can be sent back.
+type Agent struct {
+	ID       string         `json:"id" required:"false" doc:"In a PUT, optional and equal to the path's."`
+	Endpoint string         `json:"endpoint" example:"user/1001"`
+	Skills   routing.Skills `json:"skills" required:"false" doc:"A level from 1 to 1000 for each skill."`
+
+	State         routing.State    `json:"state,omitempty" readOnly:"true" enum:"offline,ready,paused"`
+	Reason        string           `json:"reason,omitempty" readOnly:"true"`
+	StateSince    time.Time        `json:"state_since,omitzero" readOnly:"true"`
+	Activity      routing.Activity `json:"activity,omitempty" readOnly:"true" enum:"idle,ringing,talking,wrap_up"`
+	ActivitySince time.Time        `json:"activity_since,omitzero" readOnly:"true"`
+	Contact       string           `json:"contact,omitempty" readOnly:"true" doc:"The contact's key, while ringing or talking."`
+}
+
+// A StateChange is an agent's choice.
+type StateChange struct {
+	State  routing.State `json:"state" enum:"offline,ready,paused"`
+	Reason string        `json:"reason,omitempty" maxLength:"256" example:"lunch"`
+}
+
+// AgentPath is the part of a request that names an agent.
+type AgentPath struct {
+	Scope
+	ID string `path:"id" doc:"The agent's id, percent-encoded."`
+}
+
+type agentRequest[T any] struct {
+	AgentPath
+	Body T
+}
+
+func presentAgent(a *routing.Agent) Agent {
+	return Agent{
+		ID: a.ID, Endpoint: a.Endpoint, Skills: presentSkills(a.Skills), State: a.State, Reason: a.Reason,
+		StateSince: a.StateSince, Activity: a.Activity, ActivitySince: a.ActivitySince, Contact: a.Contact,
+	}
+}
+
+func presentSkills(skills routing.Skills) routing.Skills {
+	if skills == nil {
+		return routing.Skills{}
+	}
+	return skills
+}
+
+func (s *server) agentRoutes() {
+	route(s, "GET /v1/agents", "list-agents", "List the agents, by id", s.listAgents)
+	route(s, "GET /v1/agents/{id}", "get-agent", "Get an agent", s.getAgent)
+	route(s, "PUT /v1/agents/{id}", "put-agent", "Add an agent, or replace their endpoint and skills", s.putAgent)
+	route(s, "DELETE /v1/agents/{id}", "delete-agent", "Remove an agent; a call that they are on goes on", s.deleteAgent)
+	route(s, "PUT /v1/agents/{id}/state", "set-agent-state", "Make an agent ready, paused or offline", s.setState)
+	route(s, "POST /v1/agents/{id}/release", "release-agent", "Free an agent; their contact ends as lost", s.releaseAgent)
+}
+
+func (s *server) listAgents(ctx context.Context, in *listRequest) (*reply[List[Agent]], error) {
+	var agents []*routing.Agent
+	if _, err := s.view(ctx, in.Scope, func(f *routing.Floor) { agents = slices.Collect(f.Agents()) }); err != nil {
+		return nil, err
+	}
+	return page(in.Paging, agents, func(a *routing.Agent) string { return a.ID }, presentAgent)
+}
+
+func (s *server) getAgent(ctx context.Context, in *AgentPath) (*reply[Agent], error) {
+	var agent *routing.Agent
+	if _, err := s.view(ctx, in.Scope, func(f *routing.Floor) { agent = f.Agent(in.ID) }); err != nil {
+		return nil, err
+	}
+	if agent == nil {
+		return nil, routing.ErrNoAgent
+	}
+	return &reply[Agent]{presentAgent(agent)}, nil
+}
+
+func (s *server) putAgent(ctx context.Context, in *agentRequest[Agent]) (*reply[Agent], error) {
+	if in.Body.ID != "" && in.Body.ID != in.ID {
+		return nil, invalid(fmt.Errorf("the body's id, %.128q, is not the path's", in.Body.ID))
+	}
+	profile := routing.Profile{ID: in.ID, Endpoint: in.Body.Endpoint, Skills: in.Body.Skills}
+	if err := profile.Check(); err != nil {
+		return nil, invalid(err)
+	}
+	t, err := s.openTenant(ctx, in.Scope)
+	if err != nil {
+		return nil, err
+	}
+	return changeAgent(ctx, t, in.ID, func(c *routing.Change) error {
+		c.PutAgent(profile)
+		return nil
+	})
+}
+
+func (s *server) deleteAgent(ctx context.Context, in *AgentPath) (*struct{}, error) {
+	_, err := s.update(ctx, in.Scope, func(c *routing.Change) error { return c.RemoveAgent(in.ID) })
+	return nil, err
+}
+
+func (s *server) setState(ctx context.Context, in *agentRequest[StateChange]) (*reply[Agent], error) {
+	if strings.ContainsFunc(in.Body.Reason, unicode.IsControl) {
+		return nil, invalid(fmt.Errorf("reason %q holds a control character", in.Body.Reason))
+	}
+	t, err := s.findTenant(ctx, in.Scope)
+	if err != nil {
+		return nil, err
+	}
+	return changeAgent(ctx, t, in.ID, func(c *routing.Change) error { return c.SetState(in.ID, in.Body.State, in.Body.Reason) })
+}
+
+func (s *server) releaseAgent(ctx context.Context, in *AgentPath) (*reply[Agent], error) {
+	t, err := s.findTenant(ctx, in.Scope)
+	if err != nil {
+		return nil, err
+	}
+	agent, err := changeAgent(ctx, t, in.ID, func(c *routing.Change) error { return c.ReleaseAgent(in.ID) })
+	if err == nil {
+		s.audit(ctx, "released an agent", zap.String("tenant", t.Name()), zap.String("agent", in.ID))
+	}
+	return agent, err
+}
+
+// changeAgent returns the agent as this change left them, whatever the worker has done since.
+func changeAgent(ctx context.Context, t *acd.Tenant, id string, change func(*routing.Change) error) (*reply[Agent], error) {
+	var agent *routing.Agent
+	err := t.Update(ctx, func(c *routing.Change) error {
+		err := change(c)
+		if agent = c.Agents[id]; agent == nil {
+			agent = c.Floor().Agent(id)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &reply[Agent]{presentAgent(agent)}, nil
+}

@@ -1,0 +1,116 @@
+// Package api serves REST, health and metrics over HTTP.
+//
+// Every request under /v1 is authenticated before it is routed, so a new route
+// cannot be left open. A handler reaches records only through a scope, which
+// holds it to its token's tenant.
+//
+// The callbacks of a tenant's View and Update hold its lock, and Update may
+// repeat one. They only collect records, which are immutable; sorting and
+// formatting come after.
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"go.uber.org/zap"
+
+	"holdfast/acd"
+)
+
+// maxBody bounds a JSON request. An agent with every skill allowed fits.
+const maxBody = 1 << 20
+
+// Options says what a handler serves.
+type Options struct {
+	Service *acd.Service
+	Metrics prometheus.Gatherer
+	// REST adds /v1 to the routes that every role has.
+	REST    bool
+	Version string
+	Log     *zap.Logger
+}
+
+type server struct {
+	Options
+	mux *http.ServeMux
+	api huma.API
+	// parsing admits one configuration at a time, since a large one takes much memory.
+	parsing chan struct{}
+}
+
+// Handler returns a process's HTTP routes.
+func Handler(o Options) http.Handler {
+	s := &server{Options: o, mux: http.NewServeMux(), parsing: make(chan struct{}, 1)}
+	config := huma.DefaultConfig("Holdfast", o.Version)
+	// The docs page would load from a CDN, and the hooks would add a $schema to every body.
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	// A misspelt dry_run must not apply a file.
+	config.RejectUnknownQueryParameters = true
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	s.api = humago.New(s.mux, config)
+
+	s.mux.Handle("GET /metrics", promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{ErrorLog: zap.NewStdLog(o.Log), ErrorHandling: promhttp.ContinueOnError}))
+	s.healthRoutes()
+	if o.REST {
+		s.agentRoutes()
+		s.queueRoutes()
+		s.contactRoutes()
+		s.switchRoutes()
+		s.configRoutes()
+		s.adminRoutes()
+	}
+	return s
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.REST && strings.HasPrefix(r.URL.Path, "/v1/") {
+		w.Header().Set("Cache-Control", "no-store")
+		token, err := s.authenticate(r)
+		if err != nil {
+			writeProblem(w, err)
+			return
+		}
+		r = r.WithContext(context.WithValue(r.Context(), tokenKey{}, token))
+	}
+	// net/http drops a parameter that it cannot read, and that may be the tenant.
+	if _, err := url.ParseQuery(r.URL.RawQuery); err != nil {
+		writeProblem(w, huma.Error400BadRequest("the query is malformed: "+err.Error()))
+		return
+	}
+	if r.Header.Get("Content-Type") == "application/x-www-form-urlencoded" { // What curl -d calls JSON.
+		r.Header.Set("Content-Type", "application/json")
+	}
+	if _, pattern := s.mux.Handler(r); pattern == "" {
+		w = &unrouted{ResponseWriter: w, rest: s.REST}
+	}
+	s.mux.ServeHTTP(w, r)
+}
+
+// A reply is a JSON body.
+type reply[T any] struct{ Body T }
+
+// route registers "METHOD /path", and turns its handler's errors into problems.
+func route[I, O any](s *server, pattern, id, summary string, handle func(context.Context, *I) (*O, error), adjust ...func(*huma.Operation)) {
+	method, path, _ := strings.Cut(pattern, " ")
+	op := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: maxBody}
+	if strings.HasPrefix(path, "/v1/") {
+		op.Security = []map[string][]string{{"token": {}}}
+	}
+	for _, change := range adjust {
+		change(&op)
+	}
+	huma.Register(s.api, op, func(ctx context.Context, in *I) (*O, error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, s.problem(id, err)
+		}
+		return out, nil
+	})
+}

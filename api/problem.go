@@ -1,0 +1,68 @@
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"go.uber.org/zap"
+
+	"holdfast/acd"
+	"holdfast/routing"
+)
+
+const problemType = "application/problem+json"
+
+// problem says what a client may know of an error. A store's own errors can
+// name addresses and credentials, so they never leave the process.
+func (s *server) problem(operation string, err error) error {
+	if known, ok := errors.AsType[huma.StatusError](err); ok {
+		return known
+	}
+	switch {
+	case errors.Is(err, acd.ErrUnavailable): // The tenant has logged it.
+		return huma.Error503ServiceUnavailable("the store is unavailable; a change may or may not have been made, and is safe to repeat")
+	case errors.Is(err, routing.ErrNoAgent), errors.Is(err, routing.ErrNoContact), errors.Is(err, acd.ErrNoToken), errors.Is(err, errNoTenant):
+		return huma.Error404NotFound(err.Error())
+	case errors.Is(err, acd.ErrTooManyTenants), errors.Is(err, acd.ErrTooManyTokens):
+		return huma.Error409Conflict(err.Error())
+	}
+	s.Log.Error("a request failed", zap.String("operation", operation), zap.Error(err))
+	return huma.Error500InternalServerError("the request failed; the server's log says why")
+}
+
+func invalid(err error) error { return huma.Error422UnprocessableEntity(err.Error()) }
+
+// writeProblem answers a request that no operation will see.
+func writeProblem(w http.ResponseWriter, problem huma.StatusError) {
+	if problem.GetStatus() == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="holdfast"`)
+	}
+	w.Header().Set("Content-Type", problemType)
+	w.WriteHeader(problem.GetStatus())
+	_ = json.NewEncoder(w).Encode(problem) // If this fails, the client has gone.
+}
+
+// unrouted replaces the mux's plain-text refusals with problems, and keeps its Allow header.
+type unrouted struct {
+	http.ResponseWriter
+	rest bool
+}
+
+func (u *unrouted) WriteHeader(status int) {
+	detail := "there is no such route; /openapi.json lists them"
+	switch {
+	case status == http.StatusMethodNotAllowed:
+		detail = "this route takes " + u.Header().Get("Allow")
+	case !u.rest:
+		detail = "there is no such route; /v1 is served only by processes with the api role"
+	}
+	u.Header().Del("Location")
+	if status < http.StatusBadRequest { // A redirect to a tidier path that has no route either.
+		status = http.StatusNotFound
+	}
+	writeProblem(u.ResponseWriter, huma.NewError(status, detail))
+}
+
+func (u *unrouted) Write(text []byte) (int, error) { return len(text), nil }

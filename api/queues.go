@@ -1,0 +1,67 @@
+package api
+
+import (
+	"context"
+
+	"holdfast/routing"
+)
+
+// A Queue is a queue's figures and its settings.
+type Queue struct {
+	Name               string          `json:"name"`
+	Waiting            int             `json:"waiting" doc:"Callers not yet answered, including those for whom a phone rings."`
+	Talking            int             `json:"talking"`
+	LongestWaitSeconds float64         `json:"longest_wait_seconds"`
+	Agents             AgentStates     `json:"agents" doc:"The agents who have the queue's skills, by state."`
+	Activities         AgentActivities `json:"activities" doc:"The same agents by activity. Only ready agents count as idle."`
+
+	Skills             routing.Skills `json:"skills"`
+	RingTimeoutSeconds float64        `json:"ring_timeout_seconds"`
+	RetryDelaySeconds  float64        `json:"retry_delay_seconds"`
+	WrapUpSeconds      float64        `json:"wrap_up_seconds"`
+	MaxWaitSeconds     float64        `json:"max_wait_seconds"`
+	Music              string         `json:"music,omitempty"`
+	MaxWaitSound       string         `json:"max_wait_sound,omitempty"`
+	MaxWaitTransfer    string         `json:"max_wait_transfer,omitempty"`
+}
+
+// AgentStates counts agents by state.
+type AgentStates struct {
+	Offline int `json:"offline"`
+	Ready   int `json:"ready"`
+	Paused  int `json:"paused"`
+}
+
+// AgentActivities counts agents by activity.
+type AgentActivities struct {
+	Idle    int `json:"idle"`
+	Ringing int `json:"ringing"`
+	Talking int `json:"talking"`
+	WrapUp  int `json:"wrap_up"`
+}
+
+func (s *server) queueRoutes() {
+	route(s, "GET /v1/queues", "list-queues", "List the queues, by name", s.listQueues)
+}
+
+func (s *server) listQueues(ctx context.Context, in *listRequest) (*reply[List[Queue]], error) {
+	var queues []routing.QueueSummary
+	t, err := s.view(ctx, in.Scope, func(f *routing.Floor) { queues = f.Summary() })
+	if err != nil {
+		return nil, err
+	}
+	now := t.Now()
+	return page(in.Paging, queues, func(q routing.QueueSummary) string { return q.Name }, func(q routing.QueueSummary) Queue {
+		return Queue{
+			Name: q.Name, Waiting: q.Waiting, Talking: q.Talking, LongestWaitSeconds: q.LongestWait(now).Seconds(),
+			Agents: AgentStates{Offline: q.States[routing.Offline], Ready: q.States[routing.Ready], Paused: q.States[routing.Paused]},
+			Activities: AgentActivities{
+				Idle: q.Activities[routing.Idle], Ringing: q.Activities[routing.BeingRung],
+				Talking: q.Activities[routing.OnCall], WrapUp: q.Activities[routing.WrappingUp],
+			},
+			Skills: presentSkills(q.Skills), RingTimeoutSeconds: q.RingTimeout.Seconds(), RetryDelaySeconds: q.RetryDelay.Seconds(),
+			WrapUpSeconds: q.WrapUp.Seconds(), MaxWaitSeconds: q.MaxWait.Seconds(),
+			Music: q.Music, MaxWaitSound: q.MaxWaitSound, MaxWaitTransfer: q.MaxWaitTransfer,
+		}
+	})
+}

@@ -1,0 +1,68 @@
+package api
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+	"go.uber.org/zap"
+
+	"holdfast/routing"
+)
+
+// A Switch is one that holds live contacts.
+type Switch struct {
+	ID       string `json:"id"`
+	Contacts int    `json:"contacts"`
+}
+
+// A Loss tells how many contacts ended when their switch was declared lost.
+type Loss struct {
+	Lost int `json:"lost"`
+}
+
+type switchRequest struct {
+	Scope
+	ID string `path:"id" doc:"The switch's id, percent-encoded."`
+}
+
+func (s *server) switchRoutes() {
+	route(s, "GET /v1/switches", "list-switches", "List the switches that hold live contacts", s.listSwitches)
+	route(s, "POST /v1/switches/{id}/lost", "lose-switch", "End a switch's contacts as lost, and free their agents", s.loseSwitch)
+}
+
+func (s *server) listSwitches(ctx context.Context, in *listRequest) (*reply[List[Switch]], error) {
+	counts := map[string]int{}
+	if _, err := s.view(ctx, in.Scope, func(f *routing.Floor) {
+		for ct := range f.Contacts() {
+			counts[ct.Switch]++
+		}
+	}); err != nil {
+		return nil, err
+	}
+	return page(in.Paging, slices.Collect(maps.Keys(counts)),
+		func(id string) string { return id },
+		func(id string) Switch { return Switch{ID: id, Contacts: counts[id]} })
+}
+
+func (s *server) loseSwitch(ctx context.Context, in *switchRequest) (*reply[Loss], error) {
+	var lost int
+	t, err := s.update(ctx, in.Scope, func(c *routing.Change) error {
+		lost = 0
+		for ct := range c.Floor().Contacts() {
+			if ct.Switch == in.ID && c.Lose(ct.Key, false) == nil {
+				lost++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if lost == 0 {
+		return nil, huma.Error404NotFound("no live contact is on that switch")
+	}
+	s.audit(ctx, "declared a switch lost", zap.String("tenant", t.Name()), zap.String("switch", in.ID), zap.Int("contacts", lost))
+	return &reply[Loss]{Loss{lost}}, nil
+}
