@@ -1,0 +1,5 @@
+//go:build real
+
+package testswitch
+
+const withReal = true
