@@ -1,9 +1,6 @@
 package redis
 
 import (
-	"context"
-	"crypto/tls"
-	"net"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -13,8 +10,6 @@ import (
 // slotMapLife bounds how long a Cluster client stays with a deposed master
 // that still answers.
 const slotMapLife = 2 * time.Second
-
-type dialFunc = func(ctx context.Context, network, addr string) (net.Conn, error)
 
 func newClient(at location, dial dialFunc, connections int) goredis.UniversalClient {
 	options := clientOptions(at.addrs, at.login, dial, connections)
@@ -53,34 +48,3 @@ func clientOptions(addrs []string, l login, dial dialFunc, connections int) *gor
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}
 }
-
-func dialer(secure *tls.Config) dialFunc {
-	if secure == nil {
-		return new(net.Dialer).DialContext
-	}
-	return (&tls.Dialer{Config: secure}).DialContext
-}
-
-// withoutBackOff reports a failed dial at the connection's first use. A pool
-// that sees enough dials fail refuses every call and probes once a second,
-// which would add up to a second to each outage.
-func withoutBackOff(dial dialFunc) dialFunc {
-	return func(ctx context.Context, network, addr string) (net.Conn, error) {
-		conn, err := dial(ctx, network, addr)
-		if err != nil {
-			return failedConn{err}, nil
-		}
-		return conn, nil
-	}
-}
-
-type failedConn struct{ err error }
-
-func (c failedConn) Read([]byte) (int, error)       { return 0, c.err }
-func (c failedConn) Write([]byte) (int, error)      { return 0, c.err }
-func (failedConn) Close() error                     { return nil }
-func (failedConn) LocalAddr() net.Addr              { return &net.TCPAddr{} }
-func (failedConn) RemoteAddr() net.Addr             { return &net.TCPAddr{} }
-func (failedConn) SetDeadline(time.Time) error      { return nil }
-func (failedConn) SetReadDeadline(time.Time) error  { return nil }
-func (failedConn) SetWriteDeadline(time.Time) error { return nil }

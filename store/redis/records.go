@@ -69,7 +69,11 @@ func (s *Store) Commit(ctx context.Context, tenant string, c acd.Commit) (acd.Po
 	args := make([]any, 0, 6+3*len(c.Writes))
 	args = append(args, c.ID, c.After.Seq, c.After.ID, s.backlog, writeset.Encode(c.Writes), c.Events)
 	for _, w := range c.Writes {
-		args = append(args, w.Key, w.Version, w.Value)
+		stored := ""
+		if len(w.Value) > 0 {
+			stored = c.ID + " " + string(w.Value)
+		}
+		args = append(args, w.Key, w.Version, stored)
 	}
 	k := keysOf(tenant)
 	reply, err := commitScript.run(ctx, s.sendCommit, []string{k.head, k.log, k.records}, args...).StringSlice()

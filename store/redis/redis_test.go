@@ -57,7 +57,7 @@ func openMiniredis(t *testing.T) (*Store, *miniredis.Miniredis) {
 }
 
 func TestKeepsTheStoreContractOnMiniredis(t *testing.T) {
-	conform(t, Options{URL: "redis://" + miniredis.RunT(t).Addr()}, 500, func() {})
+	conform(t, Options{URL: "redis://" + miniredis.RunT(t).Addr()}, 1200, func() {})
 }
 
 func TestOpenDoesNotConnectAndDefaultsToTheContractsLimits(t *testing.T) {

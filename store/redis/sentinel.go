@@ -77,11 +77,11 @@ func (s *sentinels) dialMaster(ctx context.Context, network, _ string) (net.Conn
 	if err != nil {
 		return nil, err
 	}
-	return masterConn{conn, context.AfterFunc(rule, func() { _ = conn.Close() })}, nil
+	return masterConn{conn.(socket), context.AfterFunc(rule, func() { _ = conn.Close() })}, nil
 }
 
 type masterConn struct {
-	net.Conn
+	socket
 	release func() bool
 }
 
@@ -89,7 +89,7 @@ func (c masterConn) Close() error {
 	if !c.release() {
 		return nil // its master's fall has closed it
 	}
-	return c.Conn.Close()
+	return c.socket.Close()
 }
 
 func (s *sentinels) watch() {

@@ -80,11 +80,16 @@ func records() []behaviour {
 			want := acd.Entry{Position: at, Prev: first.ID, Writes: []acd.Record{record(raw, at.ID, raw)}, Events: []byte(raw)}
 			require.Equal(f, []acd.Entry{want}, f.read(1, 10))
 		}},
-		{name: "a very large commit is one entry", check: func(f *fixture) {
+		{name: "a very large commit is checked to its end and is one entry", check: func(f *fixture) {
 			writes := make([]acd.Record, f.LargeCommit)
 			for i := range writes {
 				writes[i] = record(strconv.Itoa(i), "", everyByte())
 			}
+			last := &writes[len(writes)-1]
+			last.Version = "wrong"
+			_, err := f.try(acd.Commit{Writes: writes})
+			require.ErrorIs(f, err, acd.ErrConflict)
+			last.Version = ""
 			f.commit(writes...)
 			stored, _, err := f.Snapshot(f.Context(), f.tenant)
 			require.NoError(f, err)
