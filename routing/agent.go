@@ -57,13 +57,14 @@ type Agent struct {
 	Offer   string `json:"offer,omitempty"`
 	// IdleSince ranks the agent. A ring that failed through no fault of theirs leaves it alone.
 	IdleSince time.Time `json:"idle_since"`
-	// Until ends a wrap-up, or an idle agent's rest after a failed ring.
+	// Until ends a wrap-up, or an idle agent's rest after a failed ring, or a removed agent's record.
 	Until  time.Time `json:"until,omitzero"`
 	Misses int       `json:"misses,omitempty"`
 	// EditedAt is when the profile or the state last changed.
 	EditedAt time.Time `json:"edited_at"`
 	// Removed keeps a deleted agent's record until their call ends, so that
-	// adding them again cannot book them twice.
+	// adding them again cannot book them twice, and then for a while as a
+	// tombstone, so that Restore can tell a removal from an agent who was lost.
 	Removed bool `json:"removed,omitempty"`
 }
 
@@ -80,8 +81,12 @@ func (c *Change) PutAgent(p Profile) {
 	if !known {
 		a = Agent{State: Offline, StateSince: c.now, Activity: Idle, ActivitySince: c.now}
 	}
+	if a.Removed {
+		a.Until = time.Time{}
+	}
 	a.Profile, a.Removed, a.EditedAt = p, false, c.now
 	c.saveAgent(a, AgentUpdated, c.now)
+	c.rebook(p.ID)
 }
 
 // RemoveAgent deletes an agent. A call that they are on goes on.
@@ -113,9 +118,9 @@ func (c *Change) setState(a Agent, state State, reason string) {
 		return
 	}
 	if state == Ready {
-		a.IdleSince, a.Misses = c.now, 0
-		if a.Activity == Idle {
-			a.Until = time.Time{}
+		a.Misses = 0
+		if a.Activity != WrappingUp { // A wrap-up runs its course, and ranks the agent from its end.
+			a.IdleSince, a.Until = c.now, time.Time{}
 		}
 	}
 	a.State, a.Reason, a.StateSince, a.EditedAt = state, reason, c.now, c.now
@@ -137,55 +142,12 @@ func (c *Change) setActivity(a Agent, activity Activity, at time.Time) {
 	c.saveAgent(a, AgentActivityChanged, at)
 }
 
-// reserve books the offer's agent, unless another contact has them.
-func (c *Change) reserve(key string, offer *Offer) {
-	if a, known := c.agent(offer.Agent); known && a.Offer == "" {
-		a.Contact, a.Offer, a.Until = key, offer.ID, time.Time{}
-		c.setActivity(a, BeingRung, offer.At)
-	}
-}
-
-// holder returns the agent whom the offer has booked.
-func (c *Change) holder(offer *Offer) (Agent, bool) {
-	a, known := c.agent(offer.Agent)
-	return a, known && a.Offer == offer.ID
-}
-
-// release frees the agent whom the offer has booked, into wrap-up if they talked.
-func (c *Change) release(offer *Offer, at time.Time) {
-	a, held := c.holder(offer)
-	if !held {
-		return
-	}
-	next := Idle
-	if a.Activity == OnCall {
-		a.IdleSince = at.Add(offer.WrapUp)
-		if offer.WrapUp > 0 {
-			next, a.Until = WrappingUp, a.IdleSince
-		}
-	}
-	c.setActivity(a, next, at)
-}
-
-// rest frees the agent after a ring that failed, and holds them back for the retry delay.
-func (c *Change) rest(offer *Offer, ring Ring, at time.Time) {
-	a, held := c.holder(offer)
-	if !held {
-		return
-	}
-	a.Until = at.Add(offer.RetryDelay)
-	if ring != Fault {
-		a.IdleSince = at
-		a.Misses++
-	}
-	c.setActivity(a, Idle, at)
-	if a.Misses >= missesBeforePause {
-		c.pause(a.ID, string(ring))
-	}
-}
-
-// wake ends a wrap-up or a rest.
+// wake ends a wrap-up or a rest, or forgets a removed agent.
 func (c *Change) wake(a Agent) {
+	if a.Removed {
+		c.Agents[a.ID] = nil
+		return
+	}
 	at := a.Until
 	a.Until = time.Time{}
 	if a.Activity == WrappingUp {

@@ -10,8 +10,9 @@
 //
 // Invariants:
 //   - A contact has at most one offer, and an agent at most one contact.
-//   - The clock ends wrap-ups and rests, and forgets ended contacts. It never
-//     releases an offer: only a [Report] does, or a decision that the contact is lost.
+//     After a failover two contacts may name one agent, who is free only once neither does.
+//   - The clock ends wrap-ups and rests, and forgets ended contacts and removed agents.
+//     It never releases an offer: only a [Report] does, or a decision that the contact is lost.
 //   - A contact's rank is its JoinedAt, which a miss or a new owner leaves alone.
 //   - Observing a report twice, or after a newer one, changes nothing.
 //

@@ -85,10 +85,10 @@ func (c *Change) saveContact(ct *Contact, kind string, at time.Time, cause Ring)
 
 // saveAgent stores the agent, with the event that says why.
 func (c *Change) saveAgent(a Agent, kind string, at time.Time) {
-	c.Agents[a.ID] = &a
 	if a.Removed && a.Offer == "" {
-		c.Agents[a.ID] = nil
+		a.Activity, a.Until = Idle, c.now.Add(tombstoneLife)
 	}
+	c.Agents[a.ID] = &a
 	data := AgentData{Agent: a.ID, State: a.State, Reason: a.Reason, Activity: a.Activity, Contact: a.Contact}
 	if kind == AgentUpdated {
 		data.Skills = a.Skills

@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"time"
@@ -131,6 +132,8 @@ func (c *Change) Floor() *Floor { return c.floor }
 func (c *Change) Empty() bool {
 	return c.Setup == nil && len(c.Contacts)+len(c.Agents)+len(c.Events) == 0
 }
+
+func (c *Change) setup() *Setup { return cmp.Or(c.Setup, c.floor.records.Setup) }
 
 func (c *Change) contact(key string) (Contact, bool) {
 	return latest(c.Contacts, c.floor.records.Contacts, key)

@@ -36,7 +36,24 @@ type index struct {
 	open       *btree.BTreeG[*line]
 	resting    *btree.BTreeG[*Agent]
 	tombstones *btree.BTreeG[*Contact]
-	byNode     map[string]map[string]*Contact
+	// byNode files live contacts under their attendant, and byAgent under their offer's agent.
+	byNode, byAgent groups
+}
+
+// groups holds contacts by a name and then by key. No group is empty.
+type groups map[string]map[string]*Contact
+
+func (g groups) add(name string, ct *Contact) {
+	if g[name] == nil {
+		g[name] = map[string]*Contact{}
+	}
+	g[name][ct.Key] = ct
+}
+
+func (g groups) remove(name string, ct *Contact) {
+	if delete(g[name], ct.Key); len(g[name]) == 0 {
+		delete(g, name)
+	}
 }
 
 func earlier(a, b time.Time, aID, bID string) bool {
@@ -54,7 +71,8 @@ func newIndex(queues []Queue) *index {
 		lines:      map[string]*line{},
 		bySkill:    map[string][]*line{},
 		seats:      map[string]seat{},
-		byNode:     map[string]map[string]*Contact{},
+		byNode:     groups{},
+		byAgent:    groups{},
 		open:       btree.NewG(treeDegree, func(a, b *line) bool { return outranks(a.head, b.head) }),
 		resting:    btree.NewG(treeDegree, func(a, b *Agent) bool { return earlier(a.Until, b.Until, a.ID, b.ID) }),
 		tombstones: btree.NewG(treeDegree, func(a, b *Contact) bool { return earlier(a.ForgetAt, b.ForgetAt, a.Key, b.Key) }),
@@ -137,11 +155,10 @@ func (x *index) addContact(ct *Contact) {
 		x.tombstones.ReplaceOrInsert(ct)
 		return
 	}
-	node := ct.attendant()
-	if x.byNode[node] == nil {
-		x.byNode[node] = map[string]*Contact{}
+	x.byNode.add(ct.attendant(), ct)
+	if ct.Offer != nil {
+		x.byAgent.add(ct.Offer.Agent, ct)
 	}
-	x.byNode[node][ct.Key] = ct
 	if l := x.lines[ct.Queue]; l != nil && ct.offerable() {
 		l.waiting.ReplaceOrInsert(ct)
 		x.refile(l)
@@ -153,9 +170,9 @@ func (x *index) removeContact(ct *Contact) {
 		x.tombstones.Delete(ct)
 		return
 	}
-	node := ct.attendant()
-	if delete(x.byNode[node], ct.Key); len(x.byNode[node]) == 0 {
-		delete(x.byNode, node)
+	x.byNode.remove(ct.attendant(), ct)
+	if ct.Offer != nil {
+		x.byAgent.remove(ct.Offer.Agent, ct)
 	}
 	if l := x.lines[ct.Queue]; l != nil && ct.offerable() {
 		l.waiting.Delete(ct)

@@ -68,7 +68,7 @@ func (f *Floor) Expire(now time.Time, limit int) *Change {
 	return c
 }
 
-// NextWake returns when the next wrap-up or rest ends.
+// NextWake returns when Expire next has an agent to attend to.
 func (f *Floor) NextWake() (time.Time, bool) {
 	if a, found := f.index.resting.Min(); found {
 		return a.Until, true

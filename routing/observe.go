@@ -67,6 +67,9 @@ func (c *Change) observeRing(ct *Contact, r Report) {
 		if ct.Offer != nil {
 			c.miss(ct, Fault, c.now)
 		}
+		if r.Outcome == "" && (r.Ring == "" || r.Ring == Answered) {
+			c.withdraw(r.Offer.Agent)
+		}
 		c.offer(ct, r.Offer)
 	}
 	switch r.Ring {
@@ -95,10 +98,7 @@ func (c *Change) offer(ct *Contact, offer *Offer) {
 func (c *Change) answer(ct *Contact, at time.Time) {
 	ct.Phase, ct.AnsweredAt, ct.Tried = Talking, at, nil
 	c.saveContact(ct, ContactAnswered, at, "")
-	if a, held := c.holder(ct.Offer); held {
-		a.Misses = 0
-		c.setActivity(a, OnCall, at)
-	}
+	c.connect(ct.Offer, at)
 }
 
 func (c *Change) miss(ct *Contact, ring Ring, at time.Time) {
@@ -144,7 +144,8 @@ func (c *Change) ReleaseAgent(id string) error {
 	if !known || a.Removed {
 		return ErrNoAgent
 	}
-	if ct, known := c.contact(a.Contact); known && ct.Offer != nil && ct.Offer.ID == a.Offer {
+	for _, key := range c.offersTo(id) {
+		ct, _ := c.contact(key)
 		c.end(&ct, Lost, c.now)
 	}
 	if a, _ = c.agent(id); a.Activity != Idle {

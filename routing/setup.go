@@ -53,7 +53,7 @@ const Conflict = "conflict"
 // conflict nothing is applied, unless force lets the file win. No live state changes.
 func (c *Change) Configure(next Config, force bool) (differences []Difference, applied bool) {
 	var last Setup
-	if s := c.floor.Setup(); s != nil {
+	if s := c.setup(); s != nil {
 		last = *s
 	}
 	differences = slices.Concat(
@@ -84,7 +84,7 @@ func (c *Change) Configure(next Config, force bool) (differences []Difference, a
 func (c *Change) compareAgents(last, next map[string]Profile, force bool) (differences []Difference) {
 	for _, id := range union(last, next) {
 		var live Profile
-		if a := c.floor.Agent(id); a != nil {
+		if a, known := c.agent(id); known && !a.Removed {
 			live = a.Profile
 		}
 		action := actionFor(live.ID != "", next[id].ID != "")
@@ -148,17 +148,33 @@ func (f *Floor) Live() Config {
 }
 
 // Restore puts back what people had set on an earlier floor and a failover then
-// lost: the configuration, and agents' profiles and states. Calls are their nodes' to re-assert.
+// lost: the configuration, and agents' profiles, states and removals. Calls are their nodes' to re-assert.
 func (c *Change) Restore(before *Floor) {
-	if old, now := before.Setup(), c.floor.Setup(); old != nil && (now == nil || old.AppliedAt.After(now.AppliedAt)) {
+	if old, now := before.Setup(), c.setup(); old != nil && (now == nil || old.AppliedAt.After(now.AppliedAt)) {
 		c.Setup = old
 	}
-	for _, p := range before.Live().Agents {
-		old := before.Agent(p.ID)
-		if a, known := c.agent(p.ID); !known || old.EditedAt.After(a.EditedAt) {
-			c.PutAgent(p)
-			a, _ = c.agent(p.ID)
-			c.setState(a, old.State, old.Reason)
+	for _, id := range slices.Sorted(maps.Keys(before.records.Agents)) {
+		old := before.records.Agents[id]
+		if a, known := c.agent(id); !known || old.EditedAt.After(a.EditedAt) {
+			c.restoreAgent(old)
 		}
 	}
+}
+
+func (c *Change) restoreAgent(old *Agent) {
+	// Both errors say only that the agent is gone.
+	if old.Removed {
+		_ = c.RemoveAgent(old.ID)
+	} else {
+		c.PutAgent(old.Profile)
+		_ = c.SetState(old.ID, old.State, old.Reason)
+	}
+	// The edit keeps its own time, so that the latest wins whichever node restores first.
+	a, known := c.agent(old.ID)
+	if !known {
+		a = Agent{Profile: old.Profile, State: Offline, Activity: Idle, Removed: true, Until: c.now.Add(tombstoneLife)}
+	}
+	a.EditedAt = old.EditedAt
+	c.Agents[a.ID] = &a
+	c.rebook(a.ID)
 }
