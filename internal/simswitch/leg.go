@@ -1,0 +1,96 @@
+package simswitch
+
+import (
+	"strings"
+
+	"holdfast/internal/telephony"
+)
+
+// A leg is the phone's end of a channel.
+type leg struct {
+	*telephony.Progress
+	channel *channel
+	caller  telephony.Party
+}
+
+func (l *leg) Caller() telephony.Party { return l.caller }
+
+func (l *leg) act(allowed func() bool, action func(ch *channel)) error {
+	err := telephony.ErrState
+	l.channel.core.do(func() {
+		if allowed() {
+			action(l.channel)
+			err = nil
+		}
+	})
+	return err
+}
+
+func (l *leg) offered() bool { return l.channel.outbound && l.Ringing() }
+
+func (l *leg) Answer() error { return l.act(l.offered, (*channel).answer) }
+
+func (l *leg) EarlyMedia() error {
+	return l.act(l.offered, func(ch *channel) {
+		ch.media = true
+		if ch.ring != nil && !isTrue(ch.variables["ignore_early_media"]) {
+			ch.ring.win(ch)
+		}
+	})
+}
+
+func (l *leg) Reject(status int) error {
+	return l.act(l.offered, func(*channel) { l.reject(status) })
+}
+
+func (l *leg) reject(status int) {
+	l.MarkEnded(telephony.Ending{By: telephony.ByPhone, Status: status})
+	l.channel.hangup(causeOf(status))
+}
+
+func (l *leg) Press(digit byte) error {
+	return l.act(l.Up, func(ch *channel) {
+		ch.emit("DTMF", "DTMF-Digit", string(digit), "DTMF-Duration", "800")
+		terminators, ok := ch.variables["playback_terminators"]
+		if !ok {
+			terminators = "*"
+		}
+		if terminators == "any" || strings.Contains(terminators, string(digit)) {
+			ch.breakPlayback()
+		}
+	})
+}
+
+func (l *leg) Transfer(number string) error {
+	return l.act(l.Up, func(ch *channel) {
+		if ch.state == bridged {
+			ch.peer.transfer(number)
+		}
+	})
+}
+
+func (l *leg) Hangup() {
+	l.channel.core.do(func() {
+		cause := normalClearing
+		switch {
+		case l.offered():
+			l.reject(603)
+		case l.Ringing():
+			cause = originatorCancel
+		}
+		l.MarkEnded(telephony.Ending{By: telephony.ByPhone})
+		l.channel.hangup(cause)
+	})
+}
+
+func (l *leg) Hears() (audio telephony.Audio) {
+	ch := l.channel
+	ch.core.do(func() {
+		if a := ch.current(); a != nil && a.recording != nil {
+			audio.Tones = a.recording.tonesNow()
+		} else if ch.state == bridged {
+			audio.Leg = ch.peer.leg
+		}
+	})
+	return audio
+}
