@@ -35,6 +35,8 @@ type Options struct {
 	REST    bool
 	Version string
 	Log     *zap.Logger
+	// Starting, if set, says that the process has yet to store its token and configuration.
+	Starting func() bool
 }
 
 type server struct {

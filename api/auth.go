@@ -19,7 +19,7 @@ type tokenKey struct{}
 
 func (s *server) authenticate(r *http.Request) (acd.Token, huma.StatusError) {
 	// The default tenant holds the tokens. Until it loads, a good one would look bad.
-	if s.Service.Tenant(acd.DefaultTenant) == nil {
+	if s.starting() || s.Service.Tenant(acd.DefaultTenant) == nil {
 		return acd.Token{}, huma.Error503ServiceUnavailable("this process has not reached its store yet")
 	}
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")

@@ -17,9 +17,11 @@ func (s *server) healthRoutes() {
 		return ok, nil
 	})
 	route(s, "GET /readyz", "get-readiness", "Whether the process can do its work", func(context.Context, *struct{}) (*reply[Health], error) {
-		if !s.Service.Ready() {
+		if s.starting() || !s.Service.Ready() {
 			return nil, huma.Error503ServiceUnavailable("this process is starting, draining or cut off from its store")
 		}
 		return ok, nil
 	})
 }
+
+func (s *server) starting() bool { return s.Starting != nil && s.Starting() }

@@ -1,0 +1,225 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+
+	"holdfast/acd"
+	"holdfast/api"
+	"holdfast/esl"
+	"holdfast/internal/config"
+	"holdfast/store/kafka"
+	"holdfast/store/redis"
+	"holdfast/store/sqlite"
+)
+
+// flushTimeout is how long a stopping process waits for the store to take its last reports.
+const flushTimeout = 3 * time.Second
+
+func serveCommand() *cobra.Command {
+	var s settings
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Route calls",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := newProcess(s)
+			if err != nil {
+				return err
+			}
+			return p.run(cmd.Context())
+		},
+	}
+	s.bind(cmd.Flags())
+	return cmd
+}
+
+// A process is the parts that the settings ask for, opened but not yet running.
+type process struct {
+	settings
+	log      *zap.Logger
+	registry *prometheus.Registry
+	file     *config.File
+	service  *acd.Service
+	switches *esl.Switches
+	node     *esl.Node
+	// esl is nil without the esl role.
+	esl, http net.Listener
+	// verify waits until the store is known to be suitable.
+	verify  func(context.Context) error
+	closers []func() error
+	// starting is set until the token and the configuration are in the store.
+	starting atomic.Bool
+}
+
+func newProcess(s settings) (*process, error) {
+	p := &process{settings: s, registry: prometheus.NewRegistry()}
+	p.starting.Store(true)
+	if err := p.open(); err != nil {
+		p.close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *process) open() (err error) {
+	allowed, allowErr := p.allowed()
+	addresses, switchErr := p.switchAddresses()
+	if err := errors.Join(p.check(), allowErr, switchErr); err != nil {
+		return err
+	}
+	if p.log, err = p.logger(); err != nil {
+		return err
+	}
+	if p.configFile != "" {
+		file, _, err := config.Read(p.configFile)
+		if err != nil {
+			return err
+		}
+		p.file = &file
+	}
+	p.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	p.switches = esl.NewSwitches(addresses, p.log, p.registry)
+
+	host, _ := os.Hostname() // It only makes the id easier to read.
+	options := acd.Options{
+		ID: host + "-" + uuid.NewString()[:8], Node: p.has("esl"), Worker: p.has("worker"),
+		Backlog: p.backlog, Switches: p.switches, Log: p.log, Metrics: p.registry,
+	}
+	if err := errors.Join(p.openStore(&options), p.openBus(&options)); err != nil {
+		return err
+	}
+	p.service = acd.New(options)
+	p.node = &esl.Node{Service: p.service, Allow: allowed, MaxCalls: p.maxCalls, Log: p.log, Metrics: p.registry}
+	if len(addresses) == 0 { // Nobody else could see these conversations end.
+		p.node.Linger = p.drain
+	}
+	if p.has("esl") {
+		if p.esl, err = p.listen("--esl-listen", p.eslListen); err != nil {
+			return err
+		}
+	}
+	p.http, err = p.listen("--http-listen", p.httpListen)
+	return err
+}
+
+func (p *process) openStore(options *acd.Options) error {
+	if p.redis.URL == "" {
+		store, err := sqlite.Open(p.dataDir, p.backlog)
+		if err != nil {
+			return err
+		}
+		options.Store, options.StoreName, p.closers = store, "sqlite", append(p.closers, store.Close)
+		p.verify = func(context.Context) error { return nil }
+		return nil
+	}
+	redis.SetLogger(p.log)
+	p.redis.Backlog = p.backlog
+	store, err := redis.Open(p.redis)
+	if err != nil {
+		return fmt.Errorf("--redis: %w", err)
+	}
+	options.Store, options.StoreName, p.closers = store, "redis", append(p.closers, store.Close)
+	p.verify = func(ctx context.Context) error {
+		return p.persist(ctx, func(err error) bool { return !errors.Is(err, redis.ErrUnsuitable) }, func() error { return store.Verify(ctx) })
+	}
+	return nil
+}
+
+func (p *process) openBus(options *acd.Options) error {
+	if len(p.kafka.Brokers) == 0 {
+		return nil
+	}
+	p.kafka.Log = p.log
+	bus, err := kafka.Open(p.kafka)
+	if err != nil {
+		return fmt.Errorf("--kafka: %w", err)
+	}
+	options.Bus, p.closers = bus, append(p.closers, bus.Close)
+	return nil
+}
+
+func (p *process) listen(flag, address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flag, err)
+	}
+	p.closers = append(p.closers, listener.Close)
+	return listener, nil
+}
+
+func (p *process) close() {
+	for _, closer := range p.closers {
+		_ = closer() // Everything that matters was committed before it was acknowledged.
+	}
+}
+
+// run serves until ctx ends. The node drains first, while the service still reports for it.
+func (p *process) run(ctx context.Context) error {
+	defer p.close()
+	lasting, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	group, lasting := errgroup.WithContext(lasting)
+	ctx, drain := context.WithCancel(ctx)
+	defer drain()
+	context.AfterFunc(lasting, drain)
+	context.AfterFunc(ctx, p.service.Drain)
+
+	group.Go(func() error { return p.serveHTTP(lasting) })
+	group.Go(func() error {
+		if err := p.verify(ctx); err != nil {
+			return err
+		}
+		group.Go(func() error { return p.service.Run(lasting) })
+		return p.start(ctx)
+	})
+	if p.has("worker") {
+		group.Go(func() error { return p.switches.Run(lasting) })
+	}
+	group.Go(func() (err error) {
+		defer stop()
+		if p.esl != nil {
+			err = p.node.Serve(ctx, p.esl)
+		}
+		<-ctx.Done()
+		p.service.Drain()
+		flush, cancel := context.WithTimeout(lasting, flushTimeout)
+		defer cancel()
+		if p.service.Flush(flush) != nil {
+			p.log.Warn("stopping with reports that the store has not taken; repair will settle those calls")
+		}
+		return err
+	})
+	if err := group.Wait(); !errors.Is(err, context.Canceled) {
+		return err
+	}
+	return nil
+}
+
+func (p *process) serveHTTP(ctx context.Context) error {
+	server := &http.Server{
+		Handler: api.Handler(api.Options{
+			Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting.Load,
+		}),
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(p.log),
+	}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(p.http); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
