@@ -26,6 +26,8 @@ const (
 	routingTime = time.Millisecond
 	// defaultTransfers is how often a call may be transferred, unless it sets max_session_transfers.
 	defaultTransfers = 70
+	// disposition is the variable that says which side ended a leg, and how.
+	disposition = "sip_hangup_disposition"
 )
 
 // A channel is the switch's end of a leg.
@@ -38,6 +40,8 @@ type channel struct {
 	variables map[string]string
 
 	destination, dialplan, context string
+	redirectedFrom                 string // the destination before the last transfer
+	rangAt, earlyMediaAt           int64  // in microseconds; zero until the phone has said so
 
 	state   state
 	media   bool // answered, or in early media
@@ -63,6 +67,7 @@ func (c *core) newChannel(id string, shown telephony.Party) *channel {
 func (c *core) admit(from telephony.Party, number string) *leg {
 	ch := c.newChannel("", from)
 	ch.caller, ch.destination = receivedAs(from), defuse(betweenQuotes(number))
+	ch.set("max_forwards", strconv.Itoa(defaultTransfers))
 	ch.route()
 	return ch.leg
 }
@@ -106,6 +111,7 @@ func (ch *channel) transfer(to ...string) bool {
 	}
 	ch.set(counter, strconv.Itoa(left))
 	ch.set("signal_bond", "")
+	ch.redirectedFrom = ch.destination
 	ch.destination, ch.dialplan, ch.context = at(to, 0), cmp.Or(at(to, 1), "XML"), cmp.Or(at(to, 2), ch.context)
 	ch.interrupt(routing)
 	ch.core.after(routingTime, func() {
@@ -151,6 +157,10 @@ func (ch *channel) hangup(cause string) {
 	ch.emit("CHANNEL_HANGUP")
 	ch.interrupt(hungUp)
 	ch.core.later(func() {
+		// Only now has the phone been told.
+		if ch.variables[disposition] == "" {
+			ch.set(disposition, ch.farewell())
+		}
 		ch.emit("CHANNEL_HANGUP_COMPLETE")
 		for _, s := range ch.sockets {
 			s.channelEnded()
@@ -159,4 +169,25 @@ func (ch *channel) hangup(cause string) {
 	if ch.ring != nil {
 		ch.ring.lose(ch, cause)
 	}
+}
+
+// farewell names the SIP message with which the switch ends the leg.
+func (ch *channel) farewell() string {
+	switch {
+	case telephony.Done(ch.leg.Answered()):
+		return "send_bye"
+	case ch.outbound:
+		return "send_cancel"
+	}
+	return "send_refuse"
+}
+
+// refuse ends a ring with a SIP status. It has no sender if the switch made it up.
+func (ch *channel) refuse(status int, sender string) {
+	if sender != "" {
+		ch.set("sip_reply_host", sender)
+	}
+	ch.set("sip_term_status", strconv.Itoa(status))
+	ch.set(disposition, "recv_refuse")
+	ch.hangup(causeOf(status))
 }

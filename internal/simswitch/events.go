@@ -100,6 +100,9 @@ func (e event) eachHeader(visit func(name, value string)) {
 		visit("Caller-Caller-ID-Number", ch.caller.Number)
 		visit("Caller-Destination-Number", ch.destination)
 		visit("Caller-Context", ch.context)
+		visit("Caller-RDNIS", ch.redirectedFrom)
+		visit("Caller-Channel-Progress-Time", strconv.FormatInt(ch.rangAt, 10))
+		visit("Caller-Channel-Progress-Media-Time", strconv.FormatInt(ch.earlyMediaAt, 10))
 	}
 	for i := 0; i < len(e.headers); i += 2 {
 		visit(e.headers[i], e.headers[i+1])

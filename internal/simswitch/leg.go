@@ -2,6 +2,7 @@ package simswitch
 
 import (
 	"strings"
+	"time"
 
 	"holdfast/internal/telephony"
 )
@@ -32,7 +33,7 @@ func (l *leg) Answer() error { return l.act(l.offered, (*channel).answer) }
 
 func (l *leg) EarlyMedia() error {
 	return l.act(l.offered, func(ch *channel) {
-		ch.media = true
+		ch.media, ch.earlyMediaAt = true, time.Now().UnixMicro()
 		if ch.ring != nil && !isTrue(ch.variables["ignore_early_media"]) {
 			ch.ring.win(ch)
 		}
@@ -45,7 +46,7 @@ func (l *leg) Reject(status int) error {
 
 func (l *leg) reject(status int) {
 	l.MarkEnded(telephony.Ending{By: telephony.ByPhone, Status: status})
-	l.channel.hangup(causeOf(status))
+	l.channel.refuse(status, phoneHost)
 }
 
 func (l *leg) Press(digit byte) error {
@@ -71,16 +72,23 @@ func (l *leg) Transfer(number string) error {
 
 func (l *leg) Hangup() {
 	l.channel.core.do(func() {
-		cause := normalClearing
 		switch {
 		case l.offered():
 			l.reject(603)
 		case l.Ringing():
-			cause = originatorCancel
+			l.leave("recv_cancel", originatorCancel)
+		case l.Up():
+			l.channel.set("sip_term_status", "200")
+			l.leave("recv_bye", normalClearing)
 		}
-		l.MarkEnded(telephony.Ending{By: telephony.ByPhone})
-		l.channel.hangup(cause)
 	})
+}
+
+func (l *leg) leave(how, cause string) {
+	l.MarkEnded(telephony.Ending{By: telephony.ByPhone})
+	l.channel.hangup(cause)
+	// Too late for CHANNEL_HANGUP, as on the real switch.
+	l.channel.set(disposition, how)
 }
 
 func (l *leg) Hears() (audio telephony.Audio) {

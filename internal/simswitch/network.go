@@ -7,8 +7,12 @@ import (
 	"holdfast/internal/telephony"
 )
 
-// profile starts the dial string of every phone.
-const profile = "sofia/internal/"
+const (
+	// profile starts the dial string of every phone.
+	profile = "sofia/internal/"
+	// phoneHost ends it. Nothing listens at any other host.
+	phoneHost = "phones.invalid"
+)
 
 // A Network is phones that any number of switches can ring.
 type Network struct {
@@ -20,7 +24,7 @@ type Network struct {
 func NewNetwork() *Network { return &Network{phones: map[string]*phone{}} }
 
 // Endpoint is the dial string that a phone of this name has on any network.
-func Endpoint(name string) string { return profile + name + "@phones.invalid" }
+func Endpoint(name string) string { return profile + name + "@" + phoneHost }
 
 // AddPhone implements that method of telephony.Switch.
 func (n *Network) AddPhone(name string) (telephony.Phone, error) {
@@ -43,7 +47,7 @@ func (n *Network) ring(endpoint string, l *leg) int {
 		return 404
 	}
 	if p.unplugged {
-		return 503
+		return 480
 	}
 	select {
 	case p.incoming <- l:

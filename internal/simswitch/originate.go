@@ -83,13 +83,24 @@ func (c *core) addLeg(r *ring, endpoint string, variables map[string]string) (ca
 	}
 	r.legs = append(r.legs, ch)
 	c.later(func() {
-		if !valid {
+		if valid {
+			ch.invite(endpoint)
+		} else {
 			ch.hangup(outOfOrder)
-		} else if status := c.Network.ring(endpoint, ch.leg); status != 0 {
-			ch.hangup(causeOf(status))
 		}
 	})
 	return ""
+}
+
+func (ch *channel) invite(endpoint string) {
+	if !strings.HasSuffix(endpoint, "@"+phoneHost) {
+		ch.refuse(503, "")
+	} else if status := ch.core.Network.ring(endpoint, ch.leg); status != 0 {
+		ch.refuse(status, phoneHost)
+	} else {
+		ch.rangAt = time.Now().UnixMicro()
+		ch.set("sip_reply_host", phoneHost)
+	}
 }
 
 func (r *ring) win(ch *channel) {

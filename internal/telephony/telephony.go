@@ -37,7 +37,7 @@ type Phone interface {
 	// Incoming yields each leg as it starts to ring. With Backlog legs unread
 	// the phone is busy. The channel is never closed.
 	Incoming() <-chan Leg
-	// Unplug makes the phone unreachable, so that it refuses calls with 503,
+	// Unplug makes calls to the phone fail with 480, as a registrar's would,
 	// or plugs it in again. Calls in progress go on.
 	Unplug(unplugged bool)
 }

@@ -167,7 +167,7 @@ func (p *phone) refusal() int {
 	case p == nil:
 		return 404
 	case p.unplugged:
-		return 503
+		return 480
 	case len(p.incoming) == cap(p.incoming):
 		return 486
 	}
