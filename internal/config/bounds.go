@@ -12,6 +12,8 @@ import (
 const (
 	// maxMarks bounds memory: a token takes about 500 bytes, and a mark makes at most two.
 	maxMarks = 2_000_000
+	// maxRun bounds a run of blanks or of <, which it scans again from each of them.
+	maxRun = 1024
 	// maxDepth and maxPath bound the path that it spells out for every value.
 	maxDepth = 16
 	maxPath  = 600
@@ -57,7 +59,8 @@ type outline struct {
 }
 
 // bound refuses, at the first fault, what would be costly to parse or be silently misread.
-func (r *reader) bound(tokens token.Tokens) {
+// It returns only the tokens of the body, since the library loses a body that follows an empty document.
+func (r *reader) bound(tokens token.Tokens) (body token.Tokens) {
 	o := outline{levels: []level{{}}}
 	var last *token.Token
 	directiveLine := 0
@@ -65,18 +68,18 @@ func (r *reader) bound(tokens token.Tokens) {
 		at := positionOf(t)
 		switch {
 		case t.Type == token.InvalidType:
-			return // The parser names it before it does anything else.
+			return tokens // The parser names it before it does anything else.
 		case t.Type == token.CommentType:
 			if hashOption.MatchString(t.Value) && slices.ContainsFunc(o.levels, func(l level) bool { return l.key == "options" }) {
 				r.fault(at, `put the menu key in quotes, "#": without them this line is a comment`)
 			}
 			continue
-		case t.Type == token.DirectiveType || at.Line == directiveLine:
+		case t.Type == token.DirectiveType && !o.begun || at.Line == directiveLine:
 			directiveLine = at.Line
 			continue
 		case t.Type == token.DocumentHeaderType || t.Type == token.DocumentEndType:
 			o.ended = o.begun
-			o.blanks++
+			continue
 		case o.ended:
 			r.fault(at, "a second YAML document starts here; a file holds one, for one tenant")
 		case t.Type == token.MappingKeyType:
@@ -87,13 +90,14 @@ func (r *reader) bound(tokens token.Tokens) {
 			o.begun = true
 			o.step(last, t)
 		}
-		if last = t; r.report.clean() {
+		if last, body = t, append(body, t); r.report.clean() {
 			r.checkOutline(&o, at)
 		}
 		if !r.report.clean() {
-			return
+			return nil
 		}
 	}
+	return body
 }
 
 func (r *reader) checkOutline(o *outline, at Position) {

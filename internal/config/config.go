@@ -42,6 +42,9 @@ func Parse(name string, text []byte) (File, error) {
 		}
 	}
 	if !r.report.clean() {
+		if r.noBreak.Line > 0 {
+			r.fault(r.noBreak, "this is a no-break space, as pasted from a web page; use a plain one")
+		}
 		r.report.sort()
 		return File{}, r.report
 	}

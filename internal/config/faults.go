@@ -72,6 +72,9 @@ type reader struct {
 	queues []string
 	// defined holds where each queue, number and agent first appeared.
 	defined map[definition]Position
+	// noBreak is the first no-break space that stands where YAML needs a plain one, if any.
+	// It is harmless in a comment, so it is named only when the file is wrong anyway.
+	noBreak Position
 }
 
 func (r *reader) fault(at Position, format string, args ...any) {

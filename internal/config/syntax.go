@@ -8,8 +8,9 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/scanner"
+	"github.com/goccy/go-yaml/token"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -29,8 +30,8 @@ func (r *reader) syntax(raw []byte) (body ast.Node) {
 			body = nil
 		}
 	}()
-	tokens := lexer.Tokenize(text)
-	if r.bound(tokens); !r.report.clean() {
+	tokens := r.bound(tokenize(text))
+	if !r.report.clean() {
 		return nil
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -39,7 +40,7 @@ func (r *reader) syntax(raw []byte) (body ast.Node) {
 		return nil
 	}
 	for _, doc := range file.Docs {
-		if doc.Body != nil && doc.Body.Type() != ast.DirectiveType {
+		if doc.Body != nil {
 			return doc.Body
 		}
 	}
@@ -47,11 +48,25 @@ func (r *reader) syntax(raw []byte) (body ast.Node) {
 	return nil
 }
 
-func (r *reader) syntaxFault(err error) {
-	at, cause := start, err.Error()
-	if located, ok := errors.AsType[yaml.Error](err); ok {
-		at, cause = positionOf(located.GetToken()), located.GetMessage()
+// tokenize stops at the first invalid token. The library's lexer would go on, at a quadratic cost.
+func tokenize(text string) (tokens token.Tokens) {
+	var s scanner.Scanner
+	for s.Init(text); ; {
+		more, err := s.Scan()
+		if tokens.Add(more...); err != nil {
+			return tokens
+		}
 	}
+}
+
+func (r *reader) syntaxFault(err error) {
+	located, ok := errors.AsType[yaml.Error](err)
+	if !ok {
+		r.fault(start, "this is not valid YAML: %v", err)
+		return
+	}
+	// Its Error method would also quote the source, at a cost quadratic in the line's length.
+	at, cause := positionOf(located.GetToken()), located.GetMessage()
 	if strings.Contains(cause, "\t") || strings.Contains(cause, "tab character") {
 		cause = "indent with spaces, not tabs"
 	}
@@ -70,16 +85,23 @@ func (r *reader) decode(raw []byte) string {
 		return ""
 	}
 	text := lineEnds.Replace(string(decoded))
-	at, marks := start, 0
+	at, marks, run := start, 0, 0
 	for i, c := range text {
 		if isMark(text, i) {
 			marks++
 		}
+		if run++; c != ' ' && c != '\t' && c != '<' {
+			run = 0
+		}
 		switch {
+		case run > maxRun:
+			r.fault(at, "there are more than %d spaces, tabs or < in a row", maxRun)
 		case marks > maxMarks:
 			r.fault(at, "the file holds more than %d line ends and YAML marks, such as colons and commas", maxMarks)
 		case c == '\n':
 			at = Position{at.Line + 1, 0}
+		case c == '\u00A0' && r.noBreak.Line == 0 && (i == 0 || strings.IndexByte("\n :-,", text[i-1]) >= 0):
+			r.noBreak = at
 		case c == 0, c == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD"):
 			r.fault(at, "this is not UTF-8 text; save the file as UTF-8")
 		case c != '\t' && unicode.IsControl(c), c == '\uFEFF':

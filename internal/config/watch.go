@@ -24,7 +24,16 @@ func observe(path string) (reading, error) {
 // It compares content because events and times miss what editors, network
 // file systems and Kubernetes do: renames, swapped links and preserved dates.
 func Watch(ctx context.Context, path string, interval time.Duration, changed func(File, error)) {
-	reported, _ := observe(path) // The reading holds the failure.
+	first, _ := observe(path) // The reading holds the failure.
+	watch(ctx, path, first, interval, changed)
+}
+
+// WatchSince is [Watch], from the bytes that [Read] returned. It misses no edit made in between.
+func WatchSince(ctx context.Context, path string, text []byte, interval time.Duration, changed func(File, error)) {
+	watch(ctx, path, reading{text: string(text)}, interval, changed)
+}
+
+func watch(ctx context.Context, path string, reported reading, interval time.Duration, changed func(File, error)) {
 	previous := reported
 	for {
 		// A ticker would fire at once after a slow callback, and two reads so close prove nothing.
