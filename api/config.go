@@ -116,10 +116,6 @@ func (s *server) applyConfig(ctx context.Context, in *applyRequest) (*reply[Appl
 
 // configure applies a configuration. A dry run drops the change, and creates no tenant.
 func (s *server) configure(ctx context.Context, scope Scope, next routing.Config, in *applyRequest) (differences []routing.Difference, clean bool, err error) {
-	draft := func(c *routing.Change) error {
-		differences, clean = c.Configure(next, in.Force)
-		return nil
-	}
 	if in.DryRun {
 		try := func(f *routing.Floor) { differences, clean = f.Begin(time.Time{}).Configure(next, in.Force) }
 		if _, err = s.view(ctx, scope, try); errors.Is(err, errNoTenant) {
@@ -130,7 +126,10 @@ func (s *server) configure(ctx context.Context, scope Scope, next routing.Config
 	}
 	t, err := s.openTenant(ctx, scope)
 	if err == nil {
-		err = t.Update(ctx, draft)
+		err = t.Update(ctx, func(c *routing.Change) error {
+			differences, clean = c.Configure(next, in.Force)
+			return nil
+		})
 	}
 	return differences, clean, err
 }

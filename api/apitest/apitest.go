@@ -1,0 +1,70 @@
+// Package apitest serves the API on a real service, over SQLite, for tests.
+package apitest
+
+import (
+	"context"
+	"errors"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+
+	"holdfast/acd"
+	"holdfast/api"
+	"holdfast/api/client"
+	"holdfast/store/sqlite"
+)
+
+// AdminSecret is the admin token of every test server.
+const AdminSecret = "admin-secret"
+
+// ErrOutage is what the store says during an outage. No client may see it.
+var ErrOutage = errors.New("dial redis://:store-password@127.0.0.1: refused")
+
+// A Server has no worker, so records change only when a test changes them.
+type Server struct {
+	URL     string
+	Options api.Options
+	Admin   *client.Client
+	// Outage makes the store fail the call with which every view and update begins.
+	Outage atomic.Bool
+}
+
+type faultyStore struct {
+	acd.Store
+	outage *atomic.Bool
+}
+
+func (s faultyStore) Head(ctx context.Context, tenant string) (acd.Position, error) {
+	if s.outage.Load() {
+		return acd.Position{}, ErrOutage
+	}
+	return s.Store.Head(ctx, tenant)
+}
+
+// New returns a server whose service is not running yet.
+func New(t testing.TB) *Server {
+	store, err := sqlite.Open(t.TempDir(), 0)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, store.Close()) })
+	s, registry := &Server{}, prometheus.NewRegistry()
+	service := acd.New(acd.Options{ID: "test", Store: faultyStore{store, &s.Outage}, StoreName: "sqlite", Log: zap.NewNop(), Metrics: registry})
+	s.Options = api.Options{Service: service, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
+	listener := httptest.NewServer(api.Handler(s.Options))
+	t.Cleanup(listener.Close)
+	s.URL, s.Admin = listener.URL, &client.Client{URL: listener.URL, Token: AdminSecret}
+	return s
+}
+
+// Start returns a server that is ready, and stops it when the test ends.
+func Start(t testing.TB) *Server {
+	s := New(t)
+	done := make(chan error)
+	go func() { done <- s.Options.Service.Run(t.Context()) }()
+	t.Cleanup(func() { require.NoError(t, <-done) })
+	require.NoError(t, s.Options.Service.PutToken(t.Context(), acd.AdminToken, "", AdminSecret))
+	return s
+}
