@@ -23,8 +23,6 @@ const (
 	varRetry   = "holdfast_retry"
 	varTries   = "holdfast_tries"
 	varNodes   = "holdfast_nodes"
-	// varOffer is on each leg that rings for an offer.
-	varOffer = "holdfast_offer"
 	// varBridge is the switch's own. uuid_bridge sets it, and a claim clears it.
 	varBridge      = "bridge_uuid"
 	varDestination = "destination_number"
@@ -66,10 +64,11 @@ func (ch channel) cancel(timer string) string {
 	return api("sched_del", "holdfast-"+timer+"-"+string(ch))
 }
 
-// hangUpLegs ends every leg of an offer; a user with two phones has two.
-// The value has a prefix because hupall, given an empty one, ends every call on the switch.
-func hangUpLegs(offer *routing.Offer) string {
-	return api("hupall", "ORIGINATOR_CANCEL", varOffer, "offer-"+escape(offer.ID))
+func (ch channel) hangUp(cause string) string { return api("uuid_kill", string(ch), cause) }
+
+// cancelRing ends an offer's leg.
+func cancelRing(offer *routing.Offer) string {
+	return channel(escape(offer.ID)).hangUp("ORIGINATOR_CANCEL")
 }
 
 func api(name string, arguments ...string) string {
@@ -84,7 +83,10 @@ func choose(expression, value, then, otherwise string) string {
 func gone(result string) bool { return strings.HasPrefix(result, "-ERR") }
 
 // escape percent-encodes text, so that no part of the switch reads syntax into it.
-func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+func escape(text string) string { return dialSigns.Replace(url.QueryEscape(text)) }
+
+// dialSigns stay as they are, because the switch copies a number into some SIP headers without decoding it.
+var dialSigns = strings.NewReplacer("+", "%20", "%2B", "+", "%2A", "*")
 
 // A channelState is what a channel carries for its next owner, and for repair.
 type channelState struct {

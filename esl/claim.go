@@ -65,7 +65,7 @@ func (c *call) claim() error {
 		return err
 	}
 	if previous.Offer != nil && previous.Visit < c.state.Visit && data.GetVariable(varBridge) == "" {
-		_, err = c.act(hangUpLegs(previous.Offer)) // The caller was moved while a phone rang.
+		_, err = c.act(cancelRing(previous.Offer)) // The caller was moved while a phone rang.
 	}
 	return err
 }
@@ -113,7 +113,7 @@ func (c *call) nextState(previous channelState, data *eslgo.RawResponse) channel
 	number := cmp.Or(displayable(data.GetHeader("Caller-Caller-ID-Number")), "anonymous")
 	visit := routing.Call{
 		Key: cmp.Or(previous.Key, fmt.Sprintf("%s:%s", number, c.caller)), Visit: previous.Visit + 1,
-		Caller: number, CallerName: displayable(data.GetHeader("Caller-Caller-ID-Name")), Dialled: displayable(dialled),
+		Caller: number, CallerName: displayable(fromSIPName.Replace(data.GetHeader("Caller-Caller-ID-Name"))), Dialled: displayable(dialled),
 		Switch: displayable(data.GetHeader("Core-UUID")), Channel: string(c.caller), ArrivedAt: c.tenant.Now(),
 	}
 	if known, _ := c.tenant.Config().Number(entry); queue != "" || known.Queue != "" {

@@ -71,7 +71,7 @@ func (c *call) turnAway(ctx context.Context, queue routing.Queue, outcome routin
 // leave transfers the caller out of Holdfast, or with no destination hangs up.
 func (c *call) leave(outcome routing.Outcome, destination, cause string) error {
 	left := c.caller.ownedBy(c.state.Owner.Token + ownerLeft)
-	exit := api("uuid_kill", string(left), cause)
+	exit := left.hangUp(cause)
 	if destination != "" {
 		exit = left.transfer(destination)
 	}

@@ -20,16 +20,15 @@ func (s *Switches) Inspect(_ context.Context, ct *routing.Contact, now time.Time
 	if ct.Switch == "" || !plainID.MatchString(string(caller)) || !plainID.MatchString(string(agent)) {
 		return report, acd.ErrSwitchUnknown
 	}
-	partner := channel(caller.get(varBridge))
-	results, err := s.eval(ct.Switch, agent.exists(), caller.get(varState), string(partner), partner.exists(), caller.get(varDestination))
+	results, err := s.eval(ct.Switch, agent.exists(), caller.get(varState), caller.get(varBridge), channel(caller.get(varBridge)).exists(), caller.get(varDestination))
 	if err != nil {
 		return report, err
 	}
-	agentUp, bridged, partnerUp, destination := results[0] == "true", results[2] != unset, results[3] == "true", results[4]
+	agentUp, partner, partnerUp, destination := results[0] == "true", results[2], results[3] == "true", results[4]
 
 	if gone(destination) {
 		if ct.Phase == routing.Ringing {
-			_, err = s.eval(ct.Switch, hangUpLegs(ct.Offer))
+			_, err = s.eval(ct.Switch, cancelRing(ct.Offer))
 		}
 		if !agentUp {
 			report.Outcome, report.EndedAt = routing.Abandoned, now
@@ -40,18 +39,21 @@ func (s *Switches) Inspect(_ context.Context, ct *routing.Contact, now time.Time
 	if err != nil {
 		return report, err
 	}
-	switch report = state.Report; {
-	case bridged && state.Offer != nil && state.Outcome == "":
-		// The agent's own leg counts. The caller's partner stands in for it where
-		// that is another of the agent's phones, but not once the caller has been passed on.
+	report = state.Report
+	// The store may not know of the latest offer, and the agent may have passed the caller on.
+	withAgent := state.Offer != nil && partner == state.Offer.ID
+	passedOn := ct.Phase == routing.Talking && ct.Visit == state.Visit && !withAgent
+	switch {
+	case state.Outcome != "":
+	case withAgent || passedOn:
 		report.Ring, report.RingAt = routing.Answered, now
-		if !agentUp && (!partnerUp || !state.inside(destination)) {
+		if withAgent && !partnerUp || passedOn && !agentUp {
 			report.Outcome, report.EndedAt = routing.Completed, now
 		}
-	case state.Outcome == "" && (bridged || !state.inside(destination)):
+	case partner != unset || !state.inside(destination):
 		report.Outcome, report.EndedAt = routing.Transferred, now
 		if state.Offer != nil {
-			_, err = s.eval(ct.Switch, hangUpLegs(state.Offer))
+			_, err = s.eval(ct.Switch, cancelRing(state.Offer))
 		}
 	}
 	return report, err

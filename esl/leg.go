@@ -10,8 +10,7 @@ import (
 
 // A leg is what the switch's events have said about the agent's side of an offer.
 type leg struct {
-	offer *routing.Offer
-	// id is the offer's, unless another of the agent's phones answered.
+	offer                   *routing.Offer
 	id                      channel
 	answered, bridged, over bool
 	// cause is why the ring failed.
@@ -25,8 +24,8 @@ func (l *leg) note(event *eslgo.Event) {
 	case l.offer == nil:
 	case name == "BACKGROUND_JOB" && event.GetHeader("Job-UUID") == l.offer.ID:
 		status, detail, _ := strings.Cut(strings.TrimSpace(string(event.Body)), " ")
-		if status == "+OK" && plainID.MatchString(detail) {
-			l.id, l.answered = channel(detail), true
+		if status == "+OK" {
+			l.answered = true
 		} else {
 			l.cause, l.over = detail, true
 		}

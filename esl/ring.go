@@ -23,7 +23,12 @@ const (
 	stopInterval = 100 * time.Millisecond
 )
 
-var sipQuoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+// The switch leaves SIP's escapes in the names that it reads, adds none to those
+// that it writes, and cuts a name at a double quote, however that is escaped.
+var (
+	fromSIPName = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
+	toSIPName   = strings.NewReplacer(`\`, `\\`, `"`, `'`)
+)
 
 func (c *call) ringing() bool { return c.state.Offer != nil && c.state.Ring == "" }
 func (c *call) talking() bool { return c.state.Ring == routing.Answered }
@@ -56,10 +61,10 @@ func (c *call) ring(offer *routing.Offer) error {
 	before := c.state
 	c.state.Offer, c.state.Ring, c.watchdogArmed = offer, "", false
 	// The switch percent-decodes the caller's name and number as it writes them into SIP.
-	variables := fmt.Sprintf("{origination_uuid=%[1]s,%[2]s=offer-%[1]s,originate_timeout=%[3]d,park_timeout=%[4]d,ignore_early_media=true,"+
-		"origination_caller_id_name=%[5]s,origination_caller_id_number=%[6]s}",
-		offer.ID, varOffer, int(math.Ceil(offer.RingTimeout.Seconds())), int(parkTimeout.Seconds()),
-		escape(sipQuoted.Replace(cmp.Or(c.state.CallerName, c.state.Caller))), escape(c.state.Caller))
+	variables := fmt.Sprintf("{origination_uuid=%s,originate_timeout=%d,park_timeout=%d,ignore_early_media=true,"+
+		"origination_caller_id_name=%s,origination_caller_id_number=%s}",
+		offer.ID, int(math.Ceil(offer.RingTimeout.Seconds())), int(parkTimeout.Seconds()),
+		escape(toSIPName.Replace(cmp.Or(c.state.CallerName, c.state.Caller))), escape(c.state.Caller))
 	results, err := c.act(
 		c.mine().cancel("watchdog"),
 		c.mine().set(c.state.assignment()),
@@ -114,11 +119,7 @@ func (c *call) awaitRing(ctx context.Context) error {
 // bridge joins the legs and, in the same command, stops the switch from sending
 // the caller round the dialplan when this socket closes, which would cut them off.
 func (c *call) bridge() error {
-	var before []command.Command
-	if id := string(c.leg.id); id != c.state.Offer.ID {
-		before = append(before, watch("Unique-ID", id))
-	}
-	results, err := c.actAfter(before,
+	results, err := c.act(
 		c.mine().set("hangup_after_bridge=true"),
 		api("uuid_bridge", string(c.mine()), string(c.leg.id)),
 		c.caller.when(c.caller.get(varBridge), string(c.leg.id)).set("socket_resume=false"))
@@ -148,7 +149,7 @@ func (c *call) settle(ring routing.Ring) {
 // stopRinging ends the agent's leg, which the switch leaves ringing when the caller goes.
 func (c *call) stopRinging() error {
 	for giveUp := time.Now().Add(commandTimeout); c.ringing() && !c.leg.over && time.Now().Before(giveUp); {
-		if _, err := c.conn.eval(hangUpLegs(c.state.Offer)); err != nil {
+		if _, err := c.conn.eval(cancelRing(c.state.Offer)); err != nil {
 			return err
 		}
 		for again := time.Now().Add(stopInterval); !c.leg.over && time.Now().Before(again); {

@@ -20,7 +20,7 @@ func (c *call) talk(ctx context.Context) error {
 			return errOverruled
 		case c.hangUp != "" && !c.leg.bridged && !dismissed: // The caller left before the bridge took hold.
 			dismissed = true
-			_, err = c.conn.eval(hangUpLegs(c.state.Offer))
+			_, err = c.conn.eval(cancelRing(c.state.Offer))
 		case !time.Now().Before(c.probeAt):
 			var results []string
 			if results, err = c.conn.eval(c.leg.id.exists()); err == nil {

@@ -80,8 +80,8 @@ func (c *call) upkeep() (err error) {
 	return err
 }
 
-// whereGone finds out why the caller left the socket application: to go round
-// the dialplan to another node, or because the site moved or picked them up.
+// whereGone finds out why the caller left a socket application: to go round the
+// dialplan, or because the site moved or picked them up.
 func (c *call) whereGone() error {
 	results, err := c.act(c.caller.get(varBridge), c.caller.get(varDestination))
 	switch {
@@ -90,7 +90,13 @@ func (c *call) whereGone() error {
 	case err != nil:
 		return err
 	case results[0] == unset && c.state.inside(results[1]):
-		return errFenced
+		// The dialplan is about to take the token away, unless this node claimed the
+		// call after it did. Then the newer socket stays silent, and this one must go on.
+		c.probeAt = time.Now().Add(replayPause)
+		if !c.sound.over() {
+			c.sound.id, c.sound.againAt = "", c.probeAt
+		}
+		return nil
 	}
 	if _, err := c.act(c.mine().cancel("watchdog"), c.farewell(routing.Transferred)); err != nil {
 		return err

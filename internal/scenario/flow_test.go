@@ -109,18 +109,28 @@ func TestACallerMayHangUpInAnyPhase(t *testing.T) {
 func TestTheAgentSeesAnyNameAndNumber(t *testing.T) {
 	onOneMachine(t, func(c *centre) {
 		a := c.staff("a")
-		for _, party := range []telephony.Party{
+		parties := []telephony.Party{
 			{Number: "+8613800000000", Name: "张三 José"},
 			{Number: "15550100", Name: "Doe, Jane"},
 			{Number: "0044", Name: "O'Neil"},
 			{Number: "anonymous", Name: "a}b{c"},
-			{Number: "+1 555", Name: "a=b;c|d (e) [f] &g 100% <h>"},
-			{Number: "*67#", Name: `the "A" team \ x`},
-		} {
+			{Number: "+1 555", Name: "a=b;c|d (e) [f] &g 100% <h> :_: ^^ $ /@"},
+			{Number: "*67#", Name: `the "A" team \`},
+			{Number: "a},'b)|$", Name: `"`},
+		}
+		for _, party := range parties {
 			from := c.dialAs(party, "5000")
 			ring := testswitch.Rings(c, a)
-			require.Equal(c, party, ring.Caller())
+			require.Equal(c, telephony.Party{Number: party.Number, Name: strings.ReplaceAll(party.Name, `"`, "'")}, ring.Caller())
 			require.Equal(c, party.Name, c.contactIs(from, routing.Ringing).CallerName)
+			c.answer(ring, from).Hangup()
+			c.settles(a)
+		}
+		// These the switch itself alters. They still cost no call.
+		for _, text := range []string{"${echo(x)}", "a\xffb", "a%0D%0Ab%22", strings.Repeat("long", 60), `1"2"3\`} {
+			from := c.dialAs(telephony.Party{Number: text, Name: text}, "5000")
+			ring := testswitch.Rings(c, a)
+			require.NotEqual(c, "x", ring.Caller().Name)
 			c.answer(ring, from).Hangup()
 			c.settles(a)
 		}

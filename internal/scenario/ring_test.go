@@ -88,31 +88,23 @@ func TestWrapUpHoldsTheNextCallBack(t *testing.T) {
 	})
 }
 
-func TestEitherOfAnAgentsTwoPhonesMayAnswer(t *testing.T) {
+func TestAnAgentIsReachedThroughTheDirectory(t *testing.T) {
 	each(t, func(c *centre) {
-		var phones []agent
-		for _, name := range []string{"desk", "soft"} {
-			phone, err := c.site.AddPhone(name)
-			require.NoError(c, err)
-			phones = append(phones, agent{phone, "a"})
-		}
-		c.startSwitch(testswitch.Options{Users: map[string][]string{"1001": {phones[0].Endpoint(), phones[1].Endpoint()}}}, c.hub.ESL)
+		phone, err := c.site.AddPhone("desk")
+		require.NoError(c, err)
+		c.startSwitch(testswitch.Options{Users: map[string][]string{"1001": {phone.Endpoint()}}}, c.hub.ESL)
 		c.hub.Start()
-		a := c.ready(c.hireAt(phones[0], "user/1001", allSkills))
-		for answering := range 3 {
-			from := c.dialAs(telephony.Party{Number: "+15550100", Name: "O'Neil, a}b"}, "5000")
-			rings := []telephony.Leg{c.rings(phones[0], from), c.rings(phones[1], from)}
-			require.Equal(c, "O'Neil, a}b", rings[1].Caller().Name)
-			testswitch.Answered(c, from)
-			if answering < len(rings) {
-				c.answer(rings[answering], from)
-				c.agentIs(a, routing.Ready, routing.OnCall)
-			}
-			from.Hangup()
-			testswitch.Ends(c, rings[0])
-			testswitch.Ends(c, rings[1])
-			c.settles(phones...)
-		}
+		a := c.ready(c.hireAt(agent{phone, "a"}, "user/1001", allSkills))
+		party := telephony.Party{Number: "+15550100", Name: "O'Neil, a}b"}
+
+		impatient := c.dialAs(party, "5000")
+		ring := testswitch.Rings(c, a)
+		require.Equal(c, party, ring.Caller())
+		testswitch.Answered(c, impatient)
+		impatient.Hangup()
+		testswitch.Ends(c, ring)
+		c.takes(a, c.dialAs(party, "5000")).Hangup()
+		c.settles(a)
 	})
 }
 

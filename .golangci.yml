@@ -1,0 +1,38 @@
+version: "2"
+
+run:
+  build-tags: [real, load]
+  timeout: 15m
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, nolintlint, unconvert, wastedassign]
+  settings:
+    depguard:
+      # Imports point inward.
+      rules:
+        routing:
+          files: ["**/routing/*.go", "!$test"]
+          deny:
+            - {pkg: holdfast/, desc: routing imports none of ours}
+            - {pkg: net, desc: routing does no I/O}
+            - {pkg: os, desc: routing does no I/O}
+        acd:
+          files: ["**/acd/*.go", "!$test"]
+          list-mode: lax
+          allow: [holdfast/routing]
+          deny:
+            - {pkg: holdfast/, desc: acd imports only routing}
+        edges:
+          files: ["**/esl/*.go", "**/api/*.go", "**/store/{redis,sqlite,kafka}/*.go", "!$test"]
+          list-mode: lax
+          allow: [holdfast/routing, holdfast/acd, holdfast/internal/config, holdfast/store/internal]
+          deny:
+            - {pkg: holdfast/, desc: "the edges import acd and routing, and not each other"}
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,40 @@
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+# Tests of whole processes cannot be cached: Go does not see what they build and start.
+TEST := go test -count=1
+
+.PHONY: build install demo test test-cluster servers lint loadtest compare chaos
+
+build:
+	go build -o bin/holdfast ./cmd/holdfast
+
+install:
+	go install ./cmd/holdfast
+
+demo:
+	go run ./cmd/holdfast demo
+
+test:
+	$(TEST) -parallel 8 ./...
+
+# One package at a time: each starts its own servers.
+test-cluster: servers
+	$(TEST) -tags real -p 1 -parallel 2 -timeout 60m -v ./store/... ./internal/... ./cmd/... ./deploy/...
+
+servers:
+	scripts/install-servers
+
+lint: .cache/bin/golangci-lint
+	go vet -tags real,load ./...
+	.cache/bin/golangci-lint run
+
+.cache/bin/golangci-lint:
+	GOBIN=$(CURDIR)/.cache/bin go install $(GOLANGCI_LINT)
+
+loadtest: servers
+	$(TEST) -tags real,load -timeout 30m -v ./internal/loadtest -run '$(or $(RUN),^TestLoad)'
+
+compare: servers
+	$(TEST) -tags real,load -timeout 30m -v ./internal/loadtest -run '^TestCompare'
+
+chaos: servers
+	$(TEST) -tags real,load -timeout 60m -v ./internal/chaos -run '^TestChaos$$' $(ARGS)
