@@ -10,7 +10,10 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"holdfast/acd"
+	"holdfast/internal/config"
 	"holdfast/routing"
 )
 
@@ -100,6 +103,9 @@ func (s *server) putAgent(ctx context.Context, in *agentRequest[Agent]) (*reply[
 		return nil, err
 	}
 	return changeAgent(ctx, t, in.ID, func(c *routing.Change) error {
+		if f := c.Floor(); f.Agent(in.ID) == nil && f.Headcount() >= config.MaxAgents {
+			return huma.Error409Conflict(fmt.Sprintf("there are %d agents already", config.MaxAgents))
+		}
 		c.PutAgent(profile)
 		return nil
 	})

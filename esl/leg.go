@@ -37,7 +37,7 @@ func (l *leg) note(event *eslgo.Event) {
 	case name == "CHANNEL_HANGUP":
 		// A phone that hung up is free now. One that the switch hangs up is free once it has been told.
 		l.hangUp = event
-		l.over = l.over || l.answered && event.GetHeader("variable_sip_hangup_disposition") == "recv_bye"
+		l.over = l.over || l.answered && event.GetHeader("variable_sip_term_status") == "200"
 	case name == "CHANNEL_HANGUP_COMPLETE":
 		l.over = l.over || l.answered
 	}

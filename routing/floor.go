@@ -99,6 +99,9 @@ func (f *Floor) Nodes() iter.Seq[string] { return maps.Keys(f.index.byNode) }
 // ContactsOf yields the live contacts that a node attends to, or with "" those that none does.
 func (f *Floor) ContactsOf(node string) iter.Seq[*Contact] { return maps.Values(f.index.byNode[node]) }
 
+// Headcount returns how many agents have a record, including the lately removed.
+func (f *Floor) Headcount() int { return len(f.records.Agents) }
+
 // Agents yields the agents, in no order.
 func (f *Floor) Agents() iter.Seq[*Agent] {
 	return func(yield func(*Agent) bool) {

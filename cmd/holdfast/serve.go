@@ -7,7 +7,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -52,7 +51,8 @@ type process struct {
 	settings
 	log      *zap.Logger
 	registry *prometheus.Registry
-	file     *config.File
+	file     config.File
+	fileText []byte
 	service  *acd.Service
 	switches *esl.Switches
 	node     *esl.Node
@@ -61,13 +61,12 @@ type process struct {
 	// verify waits until the store is known to be suitable.
 	verify  func(context.Context) error
 	closers []func() error
-	// starting is set until the token and the configuration are in the store.
-	starting atomic.Bool
+	// started is closed once the token and the configuration are in the store.
+	started chan struct{}
 }
 
 func newProcess(s settings) (*process, error) {
-	p := &process{settings: s, registry: prometheus.NewRegistry()}
-	p.starting.Store(true)
+	p := &process{settings: s, registry: prometheus.NewRegistry(), started: make(chan struct{})}
 	if err := p.open(); err != nil {
 		p.close()
 		return nil, err
@@ -85,11 +84,9 @@ func (p *process) open() (err error) {
 		return err
 	}
 	if p.configFile != "" {
-		file, _, err := config.Read(p.configFile)
-		if err != nil {
+		if p.file, p.fileText, err = config.Read(p.configFile); err != nil {
 			return err
 		}
-		p.file = &file
 	}
 	p.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	p.switches = esl.NewSwitches(addresses, p.log, p.registry)
@@ -212,7 +209,7 @@ func (p *process) run(ctx context.Context) error {
 func (p *process) serveHTTP(ctx context.Context) error {
 	server := &http.Server{
 		Handler: api.Handler(api.Options{
-			Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting.Load,
+			Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
 		}),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(p.log),

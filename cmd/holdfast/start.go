@@ -32,13 +32,13 @@ func (p *process) start(ctx context.Context) error {
 			return err
 		}
 	}
-	if p.file != nil {
+	if p.configFile != "" {
 		// Another process may have moved a shared store on while this one was down.
-		if err := p.applyFile(ctx, *p.file, p.redis.URL == ""); err != nil {
+		if err := p.applyFile(ctx, p.file, p.redis.URL == ""); err != nil {
 			return err
 		}
 	}
-	p.starting.Store(false)
+	close(p.started)
 	fields := []zap.Field{zap.String("node", p.service.ID), zap.Strings("roles", p.roles), zap.Stringer("http", p.http.Addr())}
 	if p.esl != nil {
 		fields = append(fields, zap.Stringer("esl", p.esl.Addr()))
@@ -47,8 +47,8 @@ func (p *process) start(ctx context.Context) error {
 	if p.has("worker") && len(p.backends.switches) == 0 {
 		p.log.Warn("no --switch is set, so an agent whose call outlives its node will be paused rather than freed")
 	}
-	if p.file != nil {
-		config.Watch(ctx, p.configFile, watchInterval, func(file config.File, err error) {
+	if p.configFile != "" {
+		config.Watch(ctx, p.configFile, p.fileText, watchInterval, func(file config.File, err error) {
 			if err == nil {
 				err = p.applyFile(ctx, file, true)
 			}
@@ -58,6 +58,15 @@ func (p *process) start(ctx context.Context) error {
 		})
 	}
 	return nil
+}
+
+func (p *process) starting() bool {
+	select {
+	case <-p.started:
+		return false
+	default:
+		return true
+	}
 }
 
 func storeIsDown(err error) bool { return errors.Is(err, acd.ErrUnavailable) }

@@ -17,23 +17,14 @@ func observe(path string) (reading, error) {
 }
 
 // Watch reads the file at every interval until ctx ends. It calls changed once
-// for each content, or failure to read, that differs from the last; what the
-// file holds when Watch begins is not a change. A content counts only when two
+// for each content, or failure to read, that differs from the last, starting
+// from the bytes that [Read] returned. A content counts only when two
 // reads running agree, so that a half-saved file is not applied.
 //
 // It compares content because events and times miss what editors, network
 // file systems and Kubernetes do: renames, swapped links and preserved dates.
-func Watch(ctx context.Context, path string, interval time.Duration, changed func(File, error)) {
-	first, _ := observe(path) // The reading holds the failure.
-	watch(ctx, path, first, interval, changed)
-}
-
-// WatchSince is [Watch], from the bytes that [Read] returned. It misses no edit made in between.
-func WatchSince(ctx context.Context, path string, text []byte, interval time.Duration, changed func(File, error)) {
-	watch(ctx, path, reading{text: string(text)}, interval, changed)
-}
-
-func watch(ctx context.Context, path string, reported reading, interval time.Duration, changed func(File, error)) {
+func Watch(ctx context.Context, path string, known []byte, interval time.Duration, changed func(File, error)) {
+	reported := reading{text: string(known)}
 	previous := reported
 	for {
 		// A ticker would fire at once after a slow callback, and two reads so close prove nothing.

@@ -43,7 +43,7 @@ func TestWatchReportsEachSettledChangeOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWatched(t)
 		w.save(oneQueue + "tenant: first")
-		go Watch(t.Context(), w.path, time.Second, w.changed)
+		go Watch(t.Context(), w.path, []byte(oneQueue+"tenant: first"), time.Second, w.changed)
 		require.Empty(t, w.after(5))
 
 		w.save(oneQueue + "tenant: sec")
@@ -61,11 +61,11 @@ func TestWatchReportsEachSettledChangeOnce(t *testing.T) {
 	})
 }
 
-func TestWatchSinceSeesAnEditMadeBeforeItBegan(t *testing.T) {
+func TestWatchSeesAnEditMadeBeforeItBegan(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWatched(t)
 		w.save(oneQueue + "tenant: edited")
-		go WatchSince(t.Context(), w.path, []byte(oneQueue), time.Second, w.changed)
+		go Watch(t.Context(), w.path, []byte(oneQueue), time.Second, w.changed)
 		require.Equal(t, []string{"edited"}, w.after(5))
 	})
 }
