@@ -62,7 +62,7 @@ func (c *core) call(name, arguments string) (result string, known bool) {
 		}
 		return "+OK " + ids[1] + "\n", true
 	}
-	return c.callOnChannel(name, arguments)
+	return c.callOnSetup(name, arguments)
 }
 
 var comparison = regexp.MustCompile(`(?s)^('[^']*'|[^ ']\S*) +(==|!=|<=|>=|<|>) +('[^']*'|[^ ']\S*)\s+\?(.*)$`)

@@ -30,6 +30,7 @@ type core struct {
 	audience  audience
 	tasks     index[string, *time.Timer] // by group
 	lastTask  int
+	unloaded  []string // modules
 }
 
 func startCore(options Options, plan *dialplan, listener net.Listener) *core {
