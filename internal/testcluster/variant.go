@@ -1,0 +1,60 @@
+package testcluster
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// An Edit replaces text that occurs exactly once in a source file.
+type Edit struct {
+	// File is absolute, or relative to Root.
+	File, Old, New string
+}
+
+// Variant builds a holdfast of the test's own, as if the edits had been made, and returns its path.
+func Variant(t testing.TB, edits ...Edit) string {
+	t.Helper()
+	dir, replaced := t.TempDir(), map[string]string{}
+	for i, edit := range edits {
+		original := edit.File
+		if !filepath.IsAbs(original) {
+			original = filepath.Join(Root(), original)
+		}
+		source, edited := replaced[original]
+		if !edited {
+			source, replaced[original] = original, filepath.Join(dir, fmt.Sprint(i, ".go"))
+		}
+		text, err := os.ReadFile(source)
+		require.NoError(t, err)
+		require.Equal(t, 1, strings.Count(string(text), edit.Old), "%s must hold this exactly once: %s", edit.File, edit.Old)
+		require.NoError(t, os.WriteFile(replaced[original], []byte(strings.Replace(string(text), edit.Old, edit.New, 1)), 0o600))
+	}
+	overlay, err := json.Marshal(map[string]any{"Replace": replaced})
+	require.NoError(t, err)
+	overlayFile, binary := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "holdfast")
+	require.NoError(t, os.WriteFile(overlayFile, overlay, 0o600))
+	cmd := exec.Command("go", "build", "-overlay", overlayFile, "-o", binary, "./cmd/holdfast")
+	cmd.Dir = Root()
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return binary
+}
+
+// ShiftedClock is the edit that sets a variant's wall clock a minute ahead. It
+// changes package time, so its first build compiles everything afresh.
+func ShiftedClock(t testing.TB) Edit {
+	t.Helper()
+	cmd := exec.Command("go", "env", "GOROOT")
+	cmd.Dir = Root()
+	goroot, err := cmd.Output()
+	require.NoError(t, err)
+	const now = "func Now() Time {\n\tsec, nsec, mono := runtimeNow()\n"
+	return Edit{File: filepath.Join(strings.TrimSpace(string(goroot)), "src", "time", "time.go"), Old: now, New: now + "\tsec += 60\n"}
+}
