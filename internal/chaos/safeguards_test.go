@@ -1,0 +1,70 @@
+//go:build real && load
+
+package chaos
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"holdfast/internal/chaos/check"
+	"holdfast/internal/testcluster"
+)
+
+// A safeguard is the edit that removes one, the faults that it guards against, and where its absence may show.
+type safeguard struct {
+	name    string
+	removal testcluster.Edit
+	scenes  []scene
+	columns []check.Column
+}
+
+var safeguards = []safeguard{{
+	name:    "the owner fence",
+	removal: testcluster.Edit{File: "esl/channel.go", Old: "return ch.when(ch.get(varOwner), token)", New: "return ch"},
+	scenes:  []scene{lasting(5, nodeFrozen), lasting(5, nodeCutFromSwitch), lasting(4, nodeFrozen), lasting(5, nodeCutFromSwitch)},
+	columns: []check.Column{check.Dropped, check.Crossed, check.DoubleBooked, check.Stuck},
+}, {
+	name:    "clearing socket_resume at the bridge",
+	removal: testcluster.Edit{File: "esl/ring.go", Old: `.set("socket_resume=false"))`, New: `.set("socket_resume=true"))`},
+	scenes:  []scene{lasting(1, nodeKilled)},
+	columns: []check.Column{check.Dropped},
+}, {
+	name:    "repair",
+	removal: testcluster.Edit{File: "acd/repair.go", Old: "slices.Chunk(r.strays(), reportBatch)", New: "slices.Chunk(r.strays()[:0], reportBatch)"},
+	scenes:  []scene{lasting(1, nodeKilled)},
+	columns: []check.Column{check.Stuck},
+}, {
+	name:    "the roll call",
+	removal: testcluster.Edit{File: "acd/worker.go", Old: "err == nil && t.answered(began)", New: "err == nil"},
+	scenes:  slices.Repeat([]scene{lasting(0, redisLostWrites)}, 3),
+	columns: []check.Column{check.DoubleBooked, check.Reordered},
+}, {
+	name:    "the store's clock",
+	removal: testcluster.Edit{File: "acd/clock.go", Old: "c.at(time.Now()).Truncate", New: "time.Now().UTC().Truncate"},
+	scenes:  []scene{lasting(4, clocksApart)},
+	columns: []check.Column{check.Reordered},
+}, {
+	name:    "keeping events until Kafka has them",
+	removal: testcluster.Edit{File: "acd/relay.go", Old: "err := t.publishEvents(ctx, messages); err != nil", New: "err := t.publishEvents(ctx, messages); false"},
+	scenes:  []scene{lasting(1, kafkaDown)},
+	columns: []check.Column{check.EventsMissing},
+}}
+
+func TestSafeguards(t *testing.T) {
+	for _, guard := range safeguards {
+		t.Run("without "+guard.name, func(t *testing.T) {
+			p := plan{seed: 1, agents: 130, lines: 3, binary: testcluster.Variant(t, guard.removal), patience: 5 * time.Second}
+			if slices.Contains(guard.scenes[0].faults, clocksApart) {
+				p.shifted = testcluster.Variant(t, guard.removal, testcluster.ShiftedClock(t))
+			}
+			s := startCluster(t, p)
+			h, result := s.run(func() { s.play(guard.scenes...) })
+			i := slices.IndexFunc(guard.columns, func(column check.Column) bool { return len(result.Failures[column]) > 0 })
+			require.GreaterOrEqual(t, i, 0, "nothing was %v", guard.columns)
+			t.Logf("%s: %s", guard.columns[i], h.Explain(result.Failures[guard.columns[i]][0]))
+		})
+	}
+}
