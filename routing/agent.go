@@ -1,16 +1,25 @@
 package routing
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
-	"maps"
 	"time"
 )
 
 // ErrNoAgent means that the tenant has no agent with that id.
 var ErrNoAgent = errors.New("no such agent")
 
-// missesBeforePause is how many failed rings in a row pause an agent.
-const missesBeforePause = 3
+// DefaultMaxMisses is how many failed rings in a row pause an agent.
+const DefaultMaxMisses = 3
+
+// Reasons that Holdfast itself gives for a state.
+const (
+	// AwaitingDemand pauses an on-demand agent after each conversation.
+	AwaitingDemand = "on_demand"
+	ShiftEnded     = "shift_ended"
+	HungUp         = "hung_up"
+)
 
 // State is an agent's choice.
 type State string
@@ -33,16 +42,34 @@ const (
 	WrappingUp Activity = "wrap_up"
 )
 
+// A Tier is an agent's place in one queue. Lower levels are offered contacts first.
+type Tier struct {
+	Level    int `json:"level"`
+	Position int `json:"position"`
+}
+
 // A Profile is what a file or a supervisor says about an agent.
 type Profile struct {
 	ID       string `json:"id"`
 	Endpoint string `json:"endpoint"`
 	Skills   Skills `json:"skills,omitempty"`
+	// Tiers orders the agent within queues, by name. It is their skills that admit them.
+	Tiers map[string]Tier `json:"tiers,omitempty"`
+	// WrapUp, and RetryDelays by the result of a ring, replace the queue's.
+	WrapUp      *time.Duration         `json:"wrap_up,omitempty"`
+	RetryDelays map[Ring]time.Duration `json:"retry_delays,omitempty"`
+	// MaxMisses replaces DefaultMaxMisses. Zero never pauses.
+	MaxMisses *int `json:"max_misses,omitempty"`
+	// OnDemand agents take one conversation each time that they become ready.
+	OnDemand bool `json:"on_demand,omitempty"`
+	// Shifts logs the agent out at the end of each.
+	Shifts *Schedule `json:"shifts,omitempty"`
 }
 
-func (p Profile) equal(o Profile) bool {
-	return p.ID == o.ID && p.Endpoint == o.Endpoint && maps.Equal(p.Skills, o.Skills)
-}
+func (p Profile) equal(o Profile) bool { return bytes.Equal(canonical(p), canonical(o)) }
+
+// TierIn returns the agent's place in a queue.
+func (p *Profile) TierIn(queue string) Tier { return cmp.Or(p.Tiers[queue], Tier{1, 1}) }
 
 // An Agent is a person who takes contacts.
 type Agent struct {
@@ -55,11 +82,24 @@ type Agent struct {
 	// Contact and Offer name the agent's work while ringing or talking.
 	Contact string `json:"contact,omitempty"`
 	Offer   string `json:"offer,omitempty"`
+	// Last is the contact that they answered last.
+	Last *Served `json:"last,omitempty"`
+	// Direct holds their calls that Holdfast did not route, and Standby their open line.
+	Direct  []Line `json:"direct,omitempty"`
+	Standby *Line  `json:"standby,omitempty"`
+
 	// IdleSince ranks the agent. A ring that failed through no fault of theirs leaves it alone.
 	IdleSince time.Time `json:"idle_since"`
+	OfferedAt time.Time `json:"offered_at,omitzero"`
+	// Calls and TalkTime count from when the agent logged in. HandleTime is a moving mean of talk and wrap-up.
+	Calls      int           `json:"calls,omitempty"`
+	TalkTime   time.Duration `json:"talk_time,omitempty"`
+	HandleTime time.Duration `json:"handle_time,omitempty"`
+	Misses     int           `json:"misses,omitempty"`
+
 	// Until ends a wrap-up, or an idle agent's rest after a failed ring, or a removed agent's record.
-	Until  time.Time `json:"until,omitzero"`
-	Misses int       `json:"misses,omitempty"`
+	Until    time.Time `json:"until,omitzero"`
+	ShiftEnd time.Time `json:"shift_end,omitzero"`
 	// EditedAt is when the profile or the state last changed.
 	EditedAt time.Time `json:"edited_at"`
 	// Removed keeps a deleted agent's record until their call ends, so that
@@ -69,7 +109,50 @@ type Agent struct {
 }
 
 func (a *Agent) free() bool {
-	return a.State == Ready && a.Activity == Idle && a.Until.IsZero()
+	return a.State == Ready && a.Activity == Idle && a.Until.IsZero() && len(a.Direct) == 0
+}
+
+// Doing is the agent's activity, with a direct call counted as talking.
+func (a *Agent) Doing() Activity {
+	if a.Activity == Idle && len(a.Direct) > 0 {
+		return OnCall
+	}
+	return a.Activity
+}
+
+// atWork reports whether a caller can expect the agent to become free.
+func (a *Agent) atWork() bool {
+	return a.State == Ready || a.State == Paused && a.Reason == AwaitingDemand
+}
+
+// held returns the skills that count towards how scarce each is.
+func (a *Agent) held() Skills {
+	if a.Removed {
+		return nil
+	}
+	return a.Skills
+}
+
+func (a *Agent) timer() time.Time {
+	if a.Until.IsZero() || !a.ShiftEnd.IsZero() && a.ShiftEnd.Before(a.Until) {
+		return a.ShiftEnd
+	}
+	return a.Until
+}
+
+// planShift sets when an agent who is logged in will be logged out.
+func (a *Agent) planShift(now time.Time) {
+	if a.ShiftEnd = (time.Time{}); a.Shifts != nil && a.State != Offline {
+		a.ShiftEnd = a.Shifts.NextClose(now)
+	}
+}
+
+// present returns an agent who has not been removed.
+func (c *Change) present(id string) (Agent, error) {
+	if a, known := c.agent(id); known && !a.Removed {
+		return a, nil
+	}
+	return Agent{}, ErrNoAgent
 }
 
 // PutAgent adds an agent, who starts offline, or changes only their profile.
@@ -85,29 +168,28 @@ func (c *Change) PutAgent(p Profile) {
 		a.Until = time.Time{}
 	}
 	a.Profile, a.Removed, a.EditedAt = p, false, c.now
+	a.planShift(c.now)
 	c.saveAgent(a, AgentUpdated, c.now)
 	c.rebook(p.ID)
 }
 
 // RemoveAgent deletes an agent. A call that they are on goes on.
 func (c *Change) RemoveAgent(id string) error {
-	a, known := c.agent(id)
-	if !known || a.Removed {
-		return ErrNoAgent
+	a, err := c.present(id)
+	if err == nil {
+		a.State, a.Reason, a.StateSince, a.ShiftEnd, a.Removed, a.EditedAt = Offline, "", c.now, time.Time{}, true, c.now
+		c.saveAgent(a, AgentRemoved, c.now)
 	}
-	a.State, a.Reason, a.StateSince, a.Removed, a.EditedAt = Offline, "", c.now, true, c.now
-	c.saveAgent(a, AgentRemoved, c.now)
-	return nil
+	return err
 }
 
 // SetState records an agent's choice. It never touches a call in progress.
 func (c *Change) SetState(id string, state State, reason string) error {
-	a, known := c.agent(id)
-	if !known || a.Removed {
-		return ErrNoAgent
+	a, err := c.present(id)
+	if err == nil {
+		c.setState(a, state, reason)
 	}
-	c.setState(a, state, reason)
-	return nil
+	return err
 }
 
 func (c *Change) setState(a Agent, state State, reason string) {
@@ -123,7 +205,12 @@ func (c *Change) setState(a Agent, state State, reason string) {
 			a.IdleSince, a.Until = c.now, time.Time{}
 		}
 	}
+	loggingInOrOut := a.State == Offline || state == Offline
 	a.State, a.Reason, a.StateSince, a.EditedAt = state, reason, c.now, c.now
+	if loggingInOrOut {
+		a.Calls, a.TalkTime = 0, 0
+		a.planShift(c.now)
+	}
 	c.saveAgent(a, AgentStateChanged, c.now)
 }
 
@@ -142,17 +229,22 @@ func (c *Change) setActivity(a Agent, activity Activity, at time.Time) {
 	c.saveAgent(a, AgentActivityChanged, at)
 }
 
-// wake ends a wrap-up or a rest, or forgets a removed agent.
-func (c *Change) wake(a Agent) {
-	if a.Removed {
-		c.Agents[a.ID] = nil
-		return
+// wake ends a shift, a wrap-up or a rest, or forgets a removed agent.
+func (c *Change) wake(id string) {
+	a, _ := c.agent(id)
+	if !a.ShiftEnd.IsZero() && !a.ShiftEnd.After(c.now) {
+		c.setState(a, Offline, ShiftEnded)
+		a, _ = c.agent(id)
 	}
 	at := a.Until
 	a.Until = time.Time{}
-	if a.Activity == WrappingUp {
+	switch {
+	case at.IsZero() || at.After(c.now):
+	case a.Removed:
+		c.Agents[id] = nil
+	case a.Activity == WrappingUp:
 		c.setActivity(a, Idle, at)
-		return
+	default:
+		c.Agents[id] = &a
 	}
-	c.Agents[a.ID] = &a
 }

@@ -1,15 +1,16 @@
 package routing
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
 )
 
 // reserve books the offer's agent, unless another contact has them.
-func (c *Change) reserve(key string, offer *Offer) {
+func (c *Change) reserve(ct *Contact, offer *Offer) {
 	if a, known := c.agent(offer.Agent); known && a.Offer == "" {
-		a.Contact, a.Offer, a.Until = key, offer.ID, time.Time{}
+		a.Contact, a.Offer, a.Until, a.OfferedAt = ct.Key, offer.ID, time.Time{}, offer.At
 		c.setActivity(a, BeingRung, offer.At)
 	}
 }
@@ -21,12 +22,17 @@ func (c *Change) holder(offer *Offer) (Agent, bool) {
 }
 
 // connect puts the agent whom the offer has booked on the call.
-func (c *Change) connect(offer *Offer, at time.Time) {
+func (c *Change) connect(ct *Contact, offer *Offer) {
 	if a, held := c.holder(offer); held {
-		a.Misses = 0
-		c.setActivity(a, OnCall, at)
+		if a.Misses = 0; offer.serves() {
+			a.Last = &Served{Key: ct.Key, Visit: ct.Visit, Queue: ct.Queue}
+		}
+		c.setActivity(a, OnCall, offer.AnsweredAt)
 	}
 }
+
+// serves tells an agent's own work from a supervisor's monitoring.
+func (o *Offer) serves() bool { return o.Role == "" || o.Role == Consult }
 
 // release frees the agent whom the offer has booked, into wrap-up if they talked.
 func (c *Change) release(offer *Offer, at time.Time) {
@@ -34,34 +40,45 @@ func (c *Change) release(offer *Offer, at time.Time) {
 	if !held {
 		return
 	}
-	next := Idle
-	if a.Activity == OnCall {
-		a.IdleSince = at.Add(offer.WrapUp)
+	next, talked := Idle, a.Activity == OnCall && offer.serves()
+	if talked {
+		talk := max(0, at.Sub(a.ActivitySince))
+		a.Calls, a.TalkTime, a.IdleSince = a.Calls+1, a.TalkTime+talk, at.Add(offer.WrapUp)
+		a.HandleTime = a.handleTime() + (talk+offer.WrapUp-a.handleTime())/handleTimeMemory
 		if offer.WrapUp > 0 {
 			next, a.Until = WrappingUp, a.IdleSince
 		}
 	}
 	c.setActivity(a, next, at)
+	if talked && a.OnDemand {
+		c.pause(a.ID, AwaitingDemand)
+	}
 	c.rebook(a.ID)
 }
 
-// rest frees the agent after a ring that failed, and holds them back for the retry delay.
+// rest frees the agent after a ring that failed. If the failure was their phone's
+// or the switch's, it holds them back for a while.
 func (c *Change) rest(offer *Offer, ring Ring, at time.Time) {
 	a, held := c.holder(offer)
 	if !held {
 		return
 	}
-	a.Until = at.Add(offer.RetryDelay)
-	if ring != Fault {
-		a.IdleSince = at
-		a.Misses++
+	if ring != Cancelled && ring != CustomerAway {
+		a.Until = at.Add(cmp.Or(a.RetryDelays[ring], offer.RetryDelay))
+		if ring.blames() && offer.serves() {
+			a.IdleSince = at
+			a.Misses++
+		}
 	}
 	c.setActivity(a, Idle, at)
-	if a.Misses >= missesBeforePause {
+	if limit := *cmp.Or(a.MaxMisses, new(DefaultMaxMisses)); limit > 0 && a.Misses >= limit && ring.blames() {
 		c.pause(a.ID, string(ring))
 	}
 	c.rebook(a.ID)
 }
+
+// blames reports whether a result counts against the agent.
+func (r Ring) blames() bool { return r == NoAnswer || r == Busy || r == Rejected || r == Unreachable }
 
 // offersTo returns the keys of the contacts that ring or talk to an agent, in
 // order. There are several only when a failover has lost the end of one.
@@ -69,7 +86,7 @@ func (c *Change) offersTo(id string) []string {
 	contacts := map[string]*Contact{}
 	maps.Copy(contacts, c.floor.index.byAgent[id])
 	for key, ct := range c.Contacts {
-		if delete(contacts, key); ct != nil && ct.Offer != nil && ct.Offer.Agent == id {
+		if delete(contacts, key); ct != nil && slices.ContainsFunc(ct.Offers, func(o Offer) bool { return o.Agent == id }) {
 			contacts[key] = ct
 		}
 	}
@@ -81,19 +98,22 @@ func (c *Change) rebook(id string) {
 	for _, key := range c.offersTo(id) {
 		if a, known := c.agent(id); known && a.Offer == "" {
 			ct, _ := c.contact(key)
-			c.reserve(key, ct.Offer)
-			if ct.Phase == Talking {
-				c.connect(ct.Offer, ct.AnsweredAt)
+			offer, _ := find(ct.Offers, func(o Offer) bool { return o.Agent == id })
+			if c.reserve(&ct, &offer); !offer.AnsweredAt.IsZero() {
+				c.connect(&ct, &offer)
 			}
 		}
 	}
 }
 
-// withdraw takes back whatever rings for an agent, before an owner can act on it.
-func (c *Change) withdraw(id string) {
+// withdraw takes back whatever rings for an agent, before an owner can act on it. The contact in hand may be among those.
+func (c *Change) withdraw(inHand *Contact, id string) {
 	for _, key := range c.offersTo(id) {
-		if ct, _ := c.contact(key); ct.Phase == Ringing {
-			c.miss(&ct, Fault, c.now)
+		ct := inHand
+		if key != inHand.Key {
+			other, _ := c.contact(key)
+			ct = &other
 		}
+		c.missAll(ct, Fault, func(o Offer) bool { return o.Agent == id })
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -17,6 +18,9 @@ const (
 	MaxEndpointLength = 512
 	MaxSkills         = 1000
 	MaxLevel          = 1000
+	MaxPosition       = 100_000
+	maxSpans          = 100
+	maxHolidays       = 1000
 )
 
 var (
@@ -87,5 +91,49 @@ func (p Profile) Check() error {
 	if err := CheckEndpoint(p.Endpoint); err != nil {
 		return fmt.Errorf("endpoint: %w", err)
 	}
+	for queue, tier := range p.Tiers {
+		if CheckName(queue) != nil || tier.Level < 1 || tier.Level > MaxTier || tier.Position < 1 || tier.Position > MaxPosition {
+			return fmt.Errorf("tiers: each needs a queue's name, a level from 1 to %d and a position from 1 to %d", MaxTier, MaxPosition)
+		}
+	}
+	for ring, delay := range p.RetryDelays {
+		if !ring.blames() || delay < 100*time.Millisecond || delay > time.Hour {
+			return errors.New("retry_delays: each of no_answer, busy, rejected and unreachable may be from 100ms to 1h")
+		}
+	}
+	switch {
+	case len(p.Tiers) > MaxSkills:
+		return fmt.Errorf("tiers: more than %d", MaxSkills)
+	case p.WrapUp != nil && (*p.WrapUp < 0 || *p.WrapUp > MaxWrapUp):
+		return errors.New("wrap_up: it must be from 0s to 1h")
+	case p.MaxMisses != nil && *p.MaxMisses < 0:
+		return errors.New("max_misses: it must not be negative")
+	case p.Shifts != nil:
+		if err := p.Shifts.Check(); err != nil {
+			return fmt.Errorf("shifts: %w", err)
+		}
+	}
 	return p.Skills.Check()
+}
+
+// Check says what is wrong with the schedule.
+func (s *Schedule) Check() error {
+	if _, err := time.LoadLocation(s.Zone); err != nil || s.Zone == "" || s.Zone == "Local" {
+		return fmt.Errorf("%.64q is not a time zone, such as Europe/London or UTC", s.Zone)
+	}
+	if len(s.Spans) > maxSpans || len(s.Holidays) > maxHolidays {
+		return fmt.Errorf("more than %d spans or %d holidays", maxSpans, maxHolidays)
+	}
+	for _, span := range s.Spans {
+		if len(span.Days) == 0 || span.From < 0 || span.From >= day || span.To < 0 || span.To > day || (span.From+span.To)%time.Second != 0 {
+			return errors.New("a span needs its days, and times from 00:00 to 24:00")
+		}
+	}
+	for _, holiday := range s.Holidays {
+		_, dated := time.Parse(time.DateOnly, holiday)
+		if _, yearly := time.Parse("01-02", holiday); dated != nil && yearly != nil {
+			return fmt.Errorf("holiday %.64q is not a date, such as 2026-12-25, or 12-25 for every year", holiday)
+		}
+	}
+	return nil
 }

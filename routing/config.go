@@ -1,6 +1,7 @@
 package routing
 
 import (
+	"regexp"
 	"slices"
 	"time"
 )
@@ -9,7 +10,10 @@ import (
 type Config struct {
 	Queues  []Queue   `json:"queues"`
 	Numbers []Number  `json:"numbers"`
-	Agents  []Profile `json:"agents"`
+	Hours   []Hours   `json:"hours,omitempty"`
+	Classes []Class   `json:"classes,omitempty"`
+	Site    Site      `json:"site,omitzero"`
+	Agents  []Profile `json:"agents,omitempty"`
 }
 
 // Skills gives a level to each skill: what an agent has, or the least that a queue asks.
@@ -25,44 +29,121 @@ func (s Skills) Meet(wanted Skills) bool {
 	return true
 }
 
-// A Queue holds contacts for the agents who have its skills.
-type Queue struct {
-	Name        string        `json:"name"`
-	Skills      Skills        `json:"skills,omitempty"`
-	RingTimeout time.Duration `json:"ring_timeout"`
-	// RetryDelay is how long an agent rests after a ring that failed.
-	RetryDelay time.Duration `json:"retry_delay"`
-	WrapUp     time.Duration `json:"wrap_up"`
-	MaxWait    time.Duration `json:"max_wait"`
-	// Music and MaxWaitSound are built-in tones when empty.
-	Music        string `json:"music,omitempty"`
-	MaxWaitSound string `json:"max_wait_sound,omitempty"`
-	// MaxWaitTransfer is "EXTENSION [DIALPLAN [CONTEXT]]", or empty to hang up.
-	MaxWaitTransfer string `json:"max_wait_transfer,omitempty"`
+// And returns the skills that meet both s and other.
+func (s Skills) And(other Skills) Skills {
+	if len(other) == 0 {
+		return s
+	}
+	both := Skills{}
+	for _, skills := range []Skills{s, other} {
+		for skill, level := range skills {
+			both[skill] = max(both[skill], level)
+		}
+	}
+	return both
 }
 
-// NewQueue returns a queue with the default settings.
-func NewQueue(name string) Queue {
-	return Queue{Name: name, RingTimeout: 20 * time.Second, RetryDelay: 2 * time.Second, MaxWait: 10 * time.Minute}
+// A Destination is where a caller goes next. It has at most one of Queue, Menu,
+// Back, Transfer and Callback; with none, the call ends.
+type Destination struct {
+	Queue string `json:"queue,omitempty"`
+	// Menu is for numbers and menus only, and Back, to the menu above, for nested menus.
+	Menu *Menu `json:"menu,omitempty"`
+	Back bool  `json:"back,omitempty"`
+	// Transfer is "EXTENSION [DIALPLAN [CONTEXT]]".
+	Transfer string `json:"transfer,omitempty"`
+	// Callback is for a queue's keys only.
+	Callback bool `json:"callback,omitempty"`
+	// Sound is played first.
+	Sound string `json:"sound,omitempty"`
+	// Skills and Priority are added to the call's own.
+	Skills   Skills        `json:"skills,omitempty"`
+	Priority time.Duration `json:"priority,omitempty"`
 }
 
-// A Number sends its callers to a queue or to a menu.
+// A PhoneAction is what an agent does by dialling a number.
+type PhoneAction string
+
+// The actions of an agent's phone.
+const (
+	LogIn  PhoneAction = "login"
+	Pause  PhoneAction = "pause"
+	LogOut PhoneAction = "logout"
+	// StandBy logs the agent in and keeps the line open, so that callers are bridged to it without a ring.
+	StandBy PhoneAction = "standby"
+)
+
+// A Number sends its callers to a destination, or is an agent's action.
 type Number struct {
 	Number string `json:"number"`
-	Queue  string `json:"queue,omitempty"`
-	Menu   *Menu  `json:"menu,omitempty"`
+	Destination
+	Action PhoneAction `json:"action,omitempty"`
 }
 
-// A Menu lets a caller choose a queue by one key.
+// A Menu lets a caller choose by one key.
 type Menu struct {
-	Prompt  string            `json:"prompt"`
-	Options map[string]string `json:"options"`
+	Prompt  string                 `json:"prompt"`
+	Options map[string]Destination `json:"options"`
 	// Timeout is the wait for a key after the prompt.
 	Timeout time.Duration `json:"timeout"`
 	// Retries is how often the prompt repeats after silence or a wrong key.
 	Retries int `json:"retries"`
-	// Default is the queue of a caller who never chooses.
-	Default string `json:"default"`
+	// Default is for a caller who never chooses. It is never Back.
+	Default Destination `json:"default"`
+}
+
+// A Class is a list of customers' numbers.
+type Class struct {
+	Name    string   `json:"name"`
+	Numbers []string `json:"numbers"`
+}
+
+// The classes of a caller who is on no list.
+const (
+	NewCustomer       = "new"
+	ReturningCustomer = "returning"
+)
+
+// Site holds the settings that belong to no one queue.
+type Site struct {
+	// Remember is how long a conversation makes a customer a returning one, with a last agent.
+	Remember time.Duration  `json:"remember,omitempty"`
+	Lookup   *Lookup        `json:"lookup,omitempty"`
+	Callback *CallbackRules `json:"callback,omitempty"`
+}
+
+// DefaultRemember stands in for a Site.Remember of zero.
+const DefaultRemember = 7 * 24 * time.Hour
+
+// A Lookup is the site's HTTP service that gives a caller's class.
+type Lookup struct {
+	URL     string        `json:"url"`
+	Timeout time.Duration `json:"timeout"`
+	// Concurrency caps one node's requests in flight.
+	Concurrency int `json:"concurrency"`
+}
+
+// CallbackRules say how callers are called back.
+type CallbackRules struct {
+	// Allow is a regular expression that a whole number must match.
+	Allow string `json:"allow"`
+	// Dial is a dial string, with {number} where the number goes.
+	Dial string `json:"dial"`
+	// CallerID is the number that the customer sees; the one that they dialled if empty.
+	CallerID   string        `json:"caller_id,omitempty"`
+	Attempts   int           `json:"attempts"`
+	RetryDelay time.Duration `json:"retry_delay"`
+	// Expire is how long after joining the queue a callback is given up.
+	Expire time.Duration `json:"expire"`
+}
+
+// Allows reports whether the site may dial a number.
+func (r *CallbackRules) Allows(number string) bool {
+	if r == nil || !identifies(number) {
+		return false
+	}
+	matched, err := regexp.MatchString(`^(?:`+r.Allow+`)$`, number)
+	return matched && err == nil
 }
 
 // Queue finds a queue by name.

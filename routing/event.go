@@ -7,18 +7,29 @@ import (
 
 // The types of event.
 const (
-	ContactArrived       = "contact.arrived"
-	ContactQueued        = "contact.queued"
-	ContactOffered       = "contact.offered"
-	ContactMissed        = "contact.missed"
-	ContactAnswered      = "contact.answered"
-	ContactResumed       = "contact.resumed"
-	ContactEnded         = "contact.ended"
-	AgentUpdated         = "agent.updated"
-	AgentRemoved         = "agent.removed"
-	AgentStateChanged    = "agent.state_changed"
-	AgentActivityChanged = "agent.activity_changed"
-	ConfigApplied        = "config.applied"
+	ContactArrived          = "contact.arrived"
+	ContactQueued           = "contact.queued"
+	ContactReranked         = "contact.reranked"
+	ContactOffered          = "contact.offered"
+	ContactMissed           = "contact.missed"
+	ContactAnswered         = "contact.answered"
+	ContactJoined           = "contact.joined"
+	ContactLeft             = "contact.left"
+	ContactHandedOver       = "contact.handed_over"
+	ContactHeld             = "contact.held"
+	ContactRetrieved        = "contact.retrieved"
+	ContactRecordingPaused  = "contact.recording_paused"
+	ContactRecordingResumed = "contact.recording_resumed"
+	ContactResumed          = "contact.resumed"
+	ContactEnded            = "contact.ended"
+	ContactCoded            = "contact.coded"
+	AgentUpdated            = "agent.updated"
+	AgentRemoved            = "agent.removed"
+	AgentStateChanged       = "agent.state_changed"
+	AgentActivityChanged    = "agent.activity_changed"
+	AgentWrapUpExtended     = "agent.wrap_up_extended"
+	AgentLinesChanged       = "agent.lines_changed"
+	ConfigApplied           = "config.applied"
 )
 
 // An Event tells of one transition.
@@ -43,43 +54,62 @@ type ContactData struct {
 	Dialled    string    `json:"dialled"`
 	Queue      string    `json:"queue,omitempty"`
 	JoinedAt   time.Time `json:"joined_at,omitzero"`
-	Agent      string    `json:"agent,omitempty"`
-	Offer      string    `json:"offer,omitempty"`
-	Round      int       `json:"round,omitempty"`
-	Cause      Ring      `json:"cause,omitempty"`
-	AnsweredAt time.Time `json:"answered_at,omitzero"`
-	Outcome    Outcome   `json:"outcome,omitempty"`
+	Class      string    `json:"class,omitempty"`
+	// PrioritySeconds is how much longer than their true wait the caller counts as having waited.
+	PrioritySeconds float64   `json:"priority_seconds,omitempty"`
+	Callback        bool      `json:"callback,omitempty"`
+	Recording       string    `json:"recording,omitempty"`
+	Role            Role      `json:"role,omitempty"`
+	Agent           string    `json:"agent,omitempty"`
+	Offer           string    `json:"offer,omitempty"`
+	Round           int       `json:"round,omitempty"`
+	Cause           Ring      `json:"cause,omitempty"`
+	AnsweredAt      time.Time `json:"answered_at,omitzero"`
+	Outcome         Outcome   `json:"outcome,omitempty"`
 }
 
 // AgentData is the data of an agent's event.
 type AgentData struct {
-	Agent    string   `json:"agent"`
-	State    State    `json:"state"`
-	Reason   string   `json:"reason,omitempty"`
-	Activity Activity `json:"activity"`
-	Contact  string   `json:"contact,omitempty"`
-	Skills   Skills   `json:"skills,omitempty"`
+	Agent       string   `json:"agent"`
+	State       State    `json:"state"`
+	Reason      string   `json:"reason,omitempty"`
+	Activity    Activity `json:"activity"`
+	Contact     string   `json:"contact,omitempty"`
+	Skills      Skills   `json:"skills,omitempty"`
+	DirectCalls int      `json:"direct_calls,omitempty"`
+	OffHook     bool     `json:"off_hook,omitempty"`
 }
 
-// saveContact stores a copy of the contact, with the event that says why.
-func (c *Change) saveContact(ct *Contact, kind string, at time.Time, cause Ring) {
-	saved := *ct
-	c.Contacts[ct.Key] = &saved
+// CodeData is the data of a wrap-up code's event.
+type CodeData struct {
+	Served
+	Agent string `json:"agent"`
+}
+
+// keep stores a copy of the contact.
+func (c *Change) keep(ct *Contact) { c.Contacts[ct.Key] = new(*ct) }
+
+// saveContact stores the contact, with the event that says why. The offer, if any, is the one that the event is about.
+func (c *Change) saveContact(ct *Contact, kind string, at time.Time, offer *Offer, cause Ring) {
+	c.keep(ct)
 	data := ContactData{
-		Key: ct.Key, Visit: ct.Visit, Channel: ct.Channel, Caller: ct.Caller, CallerName: ct.CallerName,
-		Dialled: ct.Dialled, Queue: ct.Queue, JoinedAt: ct.JoinedAt, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
+		Key: ct.Key, Visit: ct.Visit, Channel: ct.Channel, Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled,
+		Class: ct.Class, Queue: ct.Queue, JoinedAt: ct.JoinedAt, PrioritySeconds: ct.JoinedAt.Sub(ct.Rank).Seconds(), Callback: ct.Callback != nil,
+		Agent: ct.ServedBy, Recording: ct.Recording, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
 	}
-	if ct.Offer != nil {
-		data.Agent, data.Offer, data.Round = ct.Offer.Agent, ct.Offer.ID, ct.Offer.Round
+	if offer != nil {
+		data.Agent, data.Offer, data.Round, data.Role = offer.Agent, offer.ID, offer.Round, offer.Role
 	}
-	var step string
+	identity := fmt.Sprintf("%s/%d/%s/", ct.Key, ct.Visit, kind)
 	switch kind {
-	case ContactOffered, ContactMissed:
-		step = data.Offer
+	case ContactArrived, ContactQueued, ContactAnswered, ContactEnded:
+	case ContactOffered, ContactMissed, ContactJoined, ContactLeft, ContactHandedOver:
+		identity += data.Offer
 	case ContactResumed:
-		step = ct.Owner.Token
+		identity += ct.Owner.Token
+	default: // It may happen any number of times.
+		identity = ""
 	}
-	identity := fmt.Sprintf("%s/%d/%s/%s", ct.Key, ct.Visit, kind, step)
 	c.Events = append(c.Events, Event{Type: kind, Subject: ct.Key, Time: at, Identity: identity, Data: data})
 }
 
@@ -89,7 +119,7 @@ func (c *Change) saveAgent(a Agent, kind string, at time.Time) {
 		a.Activity, a.Until = Idle, c.now.Add(tombstoneLife)
 	}
 	c.Agents[a.ID] = &a
-	data := AgentData{Agent: a.ID, State: a.State, Reason: a.Reason, Activity: a.Activity, Contact: a.Contact}
+	data := AgentData{Agent: a.ID, State: a.State, Reason: a.Reason, Activity: a.Doing(), Contact: a.Contact, DirectCalls: len(a.Direct), OffHook: a.Standby != nil}
 	if kind == AgentUpdated {
 		data.Skills = a.Skills
 	}

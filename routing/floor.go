@@ -5,31 +5,37 @@ import (
 	"iter"
 	"maps"
 	"time"
+
+	"github.com/google/btree"
 )
 
-// Records is a set of a tenant's records. A nil contact or agent is a deletion;
-// a nil Setup leaves the setup alone.
+// Records is a set of a tenant's records. A nil contact, agent or customer is a
+// deletion; a nil Setup leaves the setup alone.
 type Records struct {
-	Setup    *Setup
-	Contacts map[string]*Contact
-	Agents   map[string]*Agent
+	Setup     *Setup
+	Contacts  map[string]*Contact
+	Agents    map[string]*Agent
+	Customers map[string]*Customer
 }
 
 // NewRecords returns an empty set.
 func NewRecords() Records {
-	return Records{Contacts: map[string]*Contact{}, Agents: map[string]*Agent{}}
+	return Records{Contacts: map[string]*Contact{}, Agents: map[string]*Agent{}, Customers: map[string]*Customer{}}
 }
 
 // A Floor is all of one tenant's records, indexed for matching. It is not safe
 // for concurrent use, and what it returns must not be altered.
 type Floor struct {
-	records Records
-	index   *index
+	records        Records
+	index          *index
+	customerTimers *btree.BTreeG[timer]
+	// listed gives the class of each number that is on a list.
+	listed map[string]string
 }
 
 // NewFloor returns a floor with nothing on it.
 func NewFloor() *Floor {
-	return &Floor{records: NewRecords(), index: newIndex(nil)}
+	return &Floor{records: NewRecords(), index: newIndex(Records{}), customerTimers: newTimers()}
 }
 
 // Apply makes the records the floor's own.
@@ -37,20 +43,22 @@ func (f *Floor) Apply(r Records) {
 	for key, ct := range r.Contacts {
 		replace(f.records.Contacts, key, ct, f.index.removeContact, f.index.addContact)
 	}
+	var changed []*Agent
 	for id, a := range r.Agents {
-		replace(f.records.Agents, id, a, f.index.removeAgent, f.index.addAgent)
-		if a == nil {
-			delete(f.index.seats, id)
-		}
+		replace(f.records.Agents, id, a,
+			func(old *Agent) { f.index.removeAgent(old); changed = append(changed, old) },
+			func(a *Agent) { f.index.addAgent(a); changed = append(changed, a) })
+	}
+	for number, customer := range r.Customers {
+		replace(f.records.Customers, number, customer,
+			func(old *Customer) { f.customerTimers.Delete(timer{old.ForgetAt, number}) },
+			func(c *Customer) { f.customerTimers.ReplaceOrInsert(timer{c.ForgetAt, number}) })
 	}
 	if r.Setup != nil {
-		f.records.Setup, f.index = r.Setup, newIndex(r.Setup.Queues)
-		for _, ct := range f.records.Contacts {
-			f.index.addContact(ct)
-		}
-		for _, a := range f.records.Agents {
-			f.index.addAgent(a)
-		}
+		f.records.Setup, f.listed = r.Setup, listClasses(r.Setup.Classes)
+	}
+	if r.Setup != nil || f.index.worn(changed) {
+		f.index = newIndex(f.records)
 	}
 }
 
@@ -82,31 +90,34 @@ func (f *Floor) Agent(id string) *Agent {
 
 // Contacts yields the live contacts, in no order.
 func (f *Floor) Contacts() iter.Seq[*Contact] {
-	return func(yield func(*Contact) bool) {
-		for node := range f.index.byNode {
-			for ct := range f.ContactsOf(node) {
-				if !yield(ct) {
-					return
-				}
-			}
-		}
-	}
+	return where(f.records.Contacts, func(ct *Contact) bool { return ct.Phase != Ended })
 }
 
 // Nodes yields every node that has live contacts, and "" if some have no owner attending.
 func (f *Floor) Nodes() iter.Seq[string] { return maps.Keys(f.index.byNode) }
 
-// ContactsOf yields the live contacts that a node attends to, or with "" those that none does.
+// ContactsOf yields the live contacts that a node attends to, or with "" those
+// that none does. A callback is among those only while it has an offer.
 func (f *Floor) ContactsOf(node string) iter.Seq[*Contact] { return maps.Values(f.index.byNode[node]) }
+
+// Wished yields the conversations that an agent or a supervisor has asked something of.
+func (f *Floor) Wished() iter.Seq[*Contact] { return maps.Values(f.index.wished) }
+
+// OnLine yields the agents who are off-hook or on a direct call.
+func (f *Floor) OnLine() iter.Seq[*Agent] { return maps.Values(f.index.onLine) }
 
 // Headcount returns how many agents have a record, including the lately removed.
 func (f *Floor) Headcount() int { return len(f.records.Agents) }
 
 // Agents yields the agents, in no order.
 func (f *Floor) Agents() iter.Seq[*Agent] {
-	return func(yield func(*Agent) bool) {
-		for _, a := range f.records.Agents {
-			if !a.Removed && !yield(a) {
+	return where(f.records.Agents, func(a *Agent) bool { return !a.Removed })
+}
+
+func where[T any](records map[string]T, wanted func(T) bool) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, record := range records {
+			if wanted(record) && !yield(record) {
 				return
 			}
 		}
@@ -133,10 +144,25 @@ func (c *Change) Floor() *Floor { return c.floor }
 
 // Empty reports whether nothing has changed.
 func (c *Change) Empty() bool {
-	return c.Setup == nil && len(c.Contacts)+len(c.Agents)+len(c.Events) == 0
+	return c.Setup == nil && len(c.Contacts)+len(c.Agents)+len(c.Customers)+len(c.Events) == 0
 }
 
 func (c *Change) setup() *Setup { return cmp.Or(c.Setup, c.floor.records.Setup) }
+
+// queue returns a queue's settings, or the defaults if it has gone.
+func (c *Change) queue(name string) *Queue {
+	if h := c.floor.index.halls[name]; h != nil {
+		return h.queue
+	}
+	return new(NewQueue(name))
+}
+
+func (c *Change) site() (site Site) {
+	if s := c.setup(); s != nil {
+		site = s.Site
+	}
+	return site
+}
 
 func (c *Change) contact(key string) (Contact, bool) {
 	return latest(c.Contacts, c.floor.records.Contacts, key)

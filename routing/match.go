@@ -1,77 +1,102 @@
 package routing
 
 import (
-	"slices"
+	"cmp"
+	"regexp"
+	"strings"
 	"time"
+
+	"github.com/google/btree"
 )
 
-// Dispatch offers waiting contacts to free agents, up to limit of them. The
+// Dispatch offers waiting contacts to free agents, up to limit offers. The
 // best-ranked contact that any free agent may take goes first. newID names each offer.
 func (f *Floor) Dispatch(now time.Time, limit int, newID func() string) *Change {
-	c := f.Begin(now)
-	for range limit {
-		l, found := f.index.open.Min()
+	c, x := f.Begin(now), f.index
+	for i := range limit {
+		l, found := x.open.Min()
 		if !found {
 			break
 		}
-		ct, q := l.head, l.queue
-		a := l.pick(ct)
-		offered := *ct
-		c.offer(&offered, &Offer{
-			ID: newID(), Round: ct.Round + 1, Agent: a.ID, Endpoint: a.Endpoint, At: now,
-			RingTimeout: q.RingTimeout, RetryDelay: q.RetryDelay, WrapUp: q.WrapUp,
-		})
-		f.index.removeContact(ct)
-		f.index.removeAgent(a)
+		ct := l.head
+		a, offered := x.pick(l, ct), *ct
+		// The offers of one instant are a microsecond apart, so that they have an order.
+		c.offer(&offered, newOffer(newID(), l.pool.hall.queue, ct, a, now.Add(time.Duration(i)*time.Microsecond)))
+		x.removeContact(ct)
+		x.removeAgent(a)
+		x.addContact(c.Contacts[ct.Key])
+		x.addAgent(c.Agents[a.ID])
 	}
 	// The change may never be applied, so the index goes back to what the records say.
-	for key := range c.Contacts {
-		f.index.addContact(f.records.Contacts[key])
+	for key, ct := range c.Contacts {
+		x.removeContact(ct)
+		x.addContact(f.records.Contacts[key])
 	}
-	for id := range c.Agents {
-		f.index.addAgent(f.records.Agents[id])
+	for id, a := range c.Agents {
+		x.removeAgent(a)
+		x.addAgent(f.records.Agents[id])
 	}
 	return c
 }
 
-// pick returns the longest-idle agent who has not missed the contact, or
-// failing that the one who missed it longest ago.
-func (l *line) pick(ct *Contact) *Agent {
-	var best *Agent
-	bestTry := len(ct.Tried)
-	l.free.Ascend(func(a *Agent) bool {
-		if try := slices.Index(ct.Tried, a.ID); try < bestTry {
-			best, bestTry = a, try
-		}
-		return bestTry >= 0
-	})
-	return best
+func newOffer(id string, q *Queue, ct *Contact, a *Agent, at time.Time) Offer {
+	offer := Offer{
+		ID: id, Round: ct.Round + 1, Agent: a.ID, Endpoint: a.Endpoint, At: at,
+		RingTimeout: q.RingTimeout, RetryDelay: q.RetryDelay, WrapUp: *cmp.Or(a.WrapUp, &q.WrapUp),
+	}
+	if a.Standby != nil {
+		offer.Standby = a.Standby.Channel
+	}
+	if q.Record != "" {
+		offer.Record = strings.NewReplacer(
+			"{queue}", pathSafe(q.Name), "{agent}", pathSafe(a.ID), "{caller}", pathSafe(ct.Caller), "{dialled}", pathSafe(ct.Dialled),
+			"{uuid}", pathSafe(cmp.Or(ct.Channel, id)), "{leg}", id, "{date}", at.UTC().Format(time.DateOnly), "{time}", at.UTC().Format("15-04-05"),
+		).Replace(q.Record)
+	}
+	return offer
 }
 
-// Expire ends the wrap-ups and rests that are due, and forgets old tombstones, up to limit of each.
+var notPathSafe = regexp.MustCompile(`[^\pL\pN+@_-]`)
+
+func pathSafe(text string) string { return notPathSafe.ReplaceAllString(text, "_") }
+
+// Expire does what the clock has made due, for up to limit records of each kind: it ends
+// wrap-ups, rests and shifts, widens what callers may be offered, gives up old callbacks, and forgets.
 func (f *Floor) Expire(now time.Time, limit int) *Change {
 	c := f.Begin(now)
-	f.index.resting.Ascend(func(a *Agent) bool {
-		if a.Until.After(now) {
-			return false
+	due := func(timers *btree.BTreeG[timer], do func(key string)) {
+		left := limit
+		timers.Ascend(func(t timer) bool {
+			if t.at.After(now) {
+				return false
+			}
+			do(t.key)
+			left--
+			return left > 0
+		})
+	}
+	due(f.index.agentTimers, c.wake)
+	due(f.customerTimers, func(number string) { c.Customers[number] = nil })
+	due(f.index.contactTimers, func(key string) {
+		switch ct, _ := c.contact(key); {
+		case ct.Phase == Ended:
+			c.Contacts[key] = nil
+		case f.index.lapsed(&ct, now):
+			c.end(&ct, TimedOut, now)
+		default:
+			ct.AsOf = now
+			c.Contacts[key] = &ct
 		}
-		c.wake(*a)
-		return len(c.Agents) < limit
-	})
-	f.index.tombstones.Ascend(func(ct *Contact) bool {
-		if ct.ForgetAt.After(now) {
-			return false
-		}
-		c.Contacts[ct.Key] = nil
-		return len(c.Contacts) < limit
 	})
 	return c
 }
 
-// NextWake returns when Expire next has an agent to attend to.
-func (f *Floor) NextWake() (time.Time, bool) {
-	if a, found := f.index.resting.Min(); found {
-		return a.Until, true
+// NextWake returns when Expire next has an agent or a contact to attend to.
+func (f *Floor) NextWake() (at time.Time, found bool) {
+	for _, timers := range []*btree.BTreeG[timer]{f.index.agentTimers, f.index.contactTimers} {
+		if t, set := timers.Min(); set && (!found || t.at.Before(at)) {
+			at, found = t.at, true
+		}
 	}
-	return time.Time{}, false
+	return at, found
 }

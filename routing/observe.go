@@ -21,7 +21,7 @@ const (
 // ending, a takeover, and the re-assertion of what a failover lost.
 func (c *Change) Observe(r Report) {
 	ct, known := c.contact(r.Key)
-	if known && ct.Outdates(r) {
+	if known && ct.Outdates(r) || !known && r.Owner.Grip == Conducted {
 		return
 	}
 	if !known || r.Visit > ct.Visit {
@@ -30,54 +30,63 @@ func (c *Change) Observe(r Report) {
 		}
 		ct = Contact{Call: r.Call, Owner: r.Owner, Phase: InMenu}
 		ct.Queue, ct.JoinedAt = "", time.Time{}
-		c.saveContact(&ct, ContactArrived, r.ArrivedAt, "")
+		c.saveContact(&ct, ContactArrived, r.ArrivedAt, nil, "")
 	}
 	if r.Owner.Claim > ct.Owner.Claim {
 		ct.Owner, ct.Owner.Grip = r.Owner, ""
-		c.saveContact(&ct, ContactResumed, c.now, "")
+		c.saveContact(&ct, ContactResumed, c.now, nil, "")
 	}
 	if ct.Phase == InMenu && r.Queue != "" {
-		ct.Phase, ct.Queue, ct.JoinedAt = Waiting, r.Queue, r.JoinedAt
-		c.saveContact(&ct, ContactQueued, r.JoinedAt, "")
+		ct.Call = r.Call
+		c.join(&ct)
 	}
-	if r.Offer != nil {
-		c.observeRing(&ct, r)
+	if r.Class != ct.Class && ct.unanswered() && ct.Owner.Grip == "" && r.Owner.Grip == "" {
+		c.reclassify(&ct, r.Class)
 	}
+	if ct.Owner.Grip == Conducted {
+		c.observeConduct(&ct, r)
+	}
+	c.observeLegs(&ct, r)
 	switch {
+	case ct.Phase == Ended:
 	case r.Outcome != "":
 		c.end(&ct, ct.outcomeOr(r.Outcome), r.EndedAt)
 	case ct.Owner.Grip == "" && r.Owner.Grip != "":
 		ct.Owner.Grip = r.Owner.Grip
-		c.Contacts[ct.Key] = &ct
-		if r.Owner.Grip == Broken && ct.Phase == Ringing && !ct.holds(r.Offer) {
-			c.miss(&ct, Fault, c.now) // The owner never rang this offer, and now cannot.
+		c.keep(&ct)
+		if r.Owner.Grip == Broken { // The owner never rang these, and now cannot.
+			c.missAll(&ct, Fault, func(o Offer) bool { return o.Role == "" && !r.mentions(o.ID) })
 		}
 	}
 }
 
-func (c *Change) observeRing(ct *Contact, r Report) {
-	if ct.Phase == Talking {
-		return
+func (c *Change) observeLegs(ct *Contact, r Report) {
+	for _, leg := range r.Legs {
+		i, answered := ct.find(leg.Offer.ID), leg.Ring == Answered || leg.Ring == Left
+		if i < 0 {
+			if ct.Phase == InMenu || ct.Owner.Grip == Conducted || leg.Offer.Round <= ct.Round && (!answered || ct.Phase == Talking) {
+				continue
+			}
+			// The store lost this offer, yet a phone has rung for it.
+			if r.Outcome == "" && (leg.Ring == "" || leg.Ring == Answered) {
+				c.withdraw(ct, leg.Offer.Agent)
+			}
+			c.offer(ct, leg.Offer)
+			i = len(ct.Offers) - 1
+		}
+		if answered && ct.Offers[i].AnsweredAt.IsZero() {
+			c.answer(ct, i, leg.At)
+		}
+		switch {
+		case leg.Ring == Left:
+			c.leave(ct, i, leg.At)
+		case leg.Ring != "" && ct.Offers[i].AnsweredAt.IsZero():
+			c.miss(ct, i, leg.Ring, leg.At)
+		}
 	}
-	if !ct.holds(r.Offer) {
-		if r.Offer.Round <= ct.Round && r.Ring != Answered {
-			return
-		}
-		// The store lost this offer, yet a phone has rung for it.
-		if ct.Offer != nil {
-			c.miss(ct, Fault, c.now)
-		}
-		if r.Outcome == "" && (r.Ring == "" || r.Ring == Answered) {
-			c.withdraw(r.Offer.Agent)
-		}
-		c.offer(ct, r.Offer)
-	}
-	switch r.Ring {
-	case "":
-	case Answered:
-		c.answer(ct, r.RingAt)
-	default:
-		c.miss(ct, r.Ring, r.RingAt)
+	c.missAll(ct, Fault, func(o Offer) bool { return o.Role == "" && o.Round <= r.Round && !r.mentions(o.ID) })
+	if ct.Phase == Talking && r.Round > 0 { // The owner rings nobody once it has bridged.
+		c.missAll(ct, Cancelled, func(o Offer) bool { return o.Role == "" && !r.mentions(o.ID) })
 	}
 }
 
@@ -89,67 +98,121 @@ func (c *Contact) outcomeOr(outcome Outcome) Outcome {
 	return outcome
 }
 
-func (c *Change) offer(ct *Contact, offer *Offer) {
-	ct.Phase, ct.Offer, ct.Round = Ringing, offer, max(ct.Round, offer.Round)
-	c.saveContact(ct, ContactOffered, offer.At, "")
-	c.reserve(ct.Key, offer)
+func (c *Change) offer(ct *Contact, offer Offer) {
+	offer.AnsweredAt, offer.Dismissed = time.Time{}, false
+	ct.Offers, ct.Round = append(slices.Clip(ct.Offers), offer), max(ct.Round, offer.Round)
+	if ct.Phase == Waiting {
+		ct.Phase = Ringing
+	}
+	c.saveContact(ct, ContactOffered, offer.At, &offer, "")
+	c.reserve(ct, &offer)
 }
 
-func (c *Change) answer(ct *Contact, at time.Time) {
-	ct.Phase, ct.AnsweredAt, ct.Tried = Talking, at, nil
-	c.saveContact(ct, ContactAnswered, at, "")
-	c.connect(ct.Offer, at)
+func (c *Change) answer(ct *Contact, i int, at time.Time) {
+	offer := ct.Offers[i]
+	offer.AnsweredAt = at
+	ct.amend(i, offer)
+	kind := ContactJoined
+	if ct.Phase != Talking {
+		kind, ct.Phase, ct.AnsweredAt, ct.Tried, ct.ServedBy, ct.Recording = ContactAnswered, Talking, at, nil, offer.Agent, offer.Record
+	}
+	c.saveContact(ct, kind, at, &offer, "")
+	c.connect(ct, &offer)
+	c.succeed(ct)
 }
 
-func (c *Change) miss(ct *Contact, ring Ring, at time.Time) {
-	offer := ct.Offer
-	tried := slices.DeleteFunc(slices.Clone(ct.Tried), func(id string) bool { return id == offer.Agent })
-	ct.Phase, ct.Tried = Waiting, append(tried[max(0, len(tried)+1-triedLimit):], offer.Agent)
-	c.saveContact(ct, ContactMissed, at, ring)
-	ct.Offer, c.Contacts[ct.Key].Offer = nil, nil
+// drop takes an offer off the contact.
+func (c *Contact) drop(i int) *Offer {
+	offer := c.Offers[i]
+	if c.Offers = slices.Concat(c.Offers[:i], c.Offers[i+1:]); len(c.Offers) == 0 && c.Phase == Ringing {
+		c.Phase = Waiting
+	}
+	return &offer
+}
+
+func (c *Change) miss(ct *Contact, i int, ring Ring, at time.Time) {
+	offer := ct.drop(i)
+	if ct.unanswered() && ring != CustomerAway && ring != Cancelled {
+		tried := slices.DeleteFunc(slices.Clone(ct.Tried), func(id string) bool { return id == offer.Agent })
+		ct.Tried, ct.KeptFor, ct.KeptUntil = append(tried[max(0, len(tried)+1-triedLimit):], offer.Agent), "", time.Time{}
+	}
+	c.saveContact(ct, ContactMissed, at, offer, ring)
 	c.rest(offer, ring, at)
+	if ct.dormant() {
+		c.postpone(ct, ring, at)
+	}
+}
+
+// missAll ends the rings that a test picks, and leaves answered legs alone.
+func (c *Change) missAll(ct *Contact, ring Ring, picked func(Offer) bool) {
+	for _, offer := range ct.Offers {
+		if offer.AnsweredAt.IsZero() && picked(offer) {
+			c.miss(ct, ct.find(offer.ID), ring, c.now)
+		}
+	}
+}
+
+func (c *Change) leave(ct *Contact, i int, at time.Time) {
+	offer := ct.drop(i)
+	c.saveContact(ct, ContactLeft, at, offer, "")
+	c.release(offer, at)
+	c.succeed(ct)
 }
 
 func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
-	offer := ct.Offer
-	ct.Phase, ct.Outcome, ct.Tried, ct.ForgetAt = Ended, outcome, nil, c.now.Add(tombstoneLife)
-	c.saveContact(ct, ContactEnded, at, "")
-	ct.Offer, c.Contacts[ct.Key].Offer = nil, nil
-	if offer != nil {
-		c.release(offer, at)
+	offers, was := ct.Offers, *ct
+	var named *Offer
+	if serving, found := ct.Serving(); found {
+		named = &serving
+	} else if len(offers) == 1 {
+		named = &offers[0]
+	}
+	ct.Phase, ct.Outcome, ct.Offers, ct.Tried, ct.Wish, ct.ForgetAt = Ended, outcome, nil, nil, Wish{}, c.now.Add(tombstoneLife)
+	c.saveContact(ct, ContactEnded, at, named, "")
+	for i := range offers {
+		c.release(&offers[i], at)
+	}
+	c.remember(&was, outcome, at)
+	if outcome == WillCallBack {
+		c.bookCallback(&was, at)
 	}
 }
 
 // Unconfirmed is the reason for pausing an agent whose call nobody can vouch for.
 const Unconfirmed = "call_unconfirmed"
 
-// Lose ends a contact as lost and frees its agent. If the call may in truth go
-// on, the agent is paused too, so that they are not booked twice.
+// Lose ends a contact as lost and frees its agents. If the call may in truth go
+// on, they are paused too, so that they are not booked twice. A callback that
+// has not reached its customer is only put back in its queue.
 func (c *Change) Lose(key string, mayGoOn bool) error {
 	ct, known := c.contact(key)
 	if !known || ct.Phase == Ended {
 		return ErrNoContact
 	}
-	if mayGoOn && ct.Offer != nil {
-		c.pause(ct.Offer.Agent, Unconfirmed)
+	for _, offer := range ct.Offers {
+		if mayGoOn {
+			c.pause(offer.Agent, Unconfirmed)
+		}
 	}
-	c.end(&ct, Lost, c.now)
+	if ct.Callback != nil && ct.unanswered() {
+		c.missAll(&ct, Fault, func(Offer) bool { return true })
+	} else {
+		c.end(&ct, Lost, c.now)
+	}
 	return nil
 }
 
 // ReleaseAgent frees an agent on a supervisor's word. Their contact ends as
 // lost; a caller who is in fact still holding rejoins at the same rank.
 func (c *Change) ReleaseAgent(id string) error {
-	a, known := c.agent(id)
-	if !known || a.Removed {
-		return ErrNoAgent
+	if _, err := c.present(id); err != nil {
+		return err
 	}
 	for _, key := range c.offersTo(id) {
-		ct, _ := c.contact(key)
-		c.end(&ct, Lost, c.now)
+		_ = c.Lose(key, false) // offersTo lists only live contacts.
 	}
-	if a, _ = c.agent(id); a.Activity != Idle {
-		a.Until, a.IdleSince = time.Time{}, c.now
+	if a, _ := c.agent(id); a.Activity != Idle || len(a.Direct) > 0 {
+		a.Until, a.IdleSince, a.Direct = time.Time{}, c.now, nil
 		c.setActivity(a, Idle, c.now)
 	}
 	return nil

@@ -14,18 +14,20 @@ import (
 // historyLimit is how many earlier configurations are recognised as old.
 const historyLimit = 200
 
-// A Setup is the configuration that was applied last. Its Agents are as that
-// file had them, which is how an edit made since then is told from a change to the file.
+// A Setup is the configuration in force, without its agents, who have records of their own.
 type Setup struct {
 	Config
+	// File is the configuration that was applied last, which is how an edit made since is told from a change to the file.
+	File      Config    `json:"file"`
 	AppliedAt time.Time `json:"applied_at"`
-	// History holds the digests of the configurations applied so far, this one last.
+	// History holds the digests of the files applied so far, File's last.
 	History []string `json:"history"`
 }
 
 // Replaced reports whether the configuration was applied once, and another has been since.
 func (s *Setup) Replaced(config Config) bool {
-	return s != nil && slices.Contains(s.History, config.digest()) && s.digest() != config.digest()
+	digest := config.digest()
+	return s != nil && slices.Contains(s.History, digest) && s.History[len(s.History)-1] != digest
 }
 
 func (c Config) digest() string {
@@ -41,73 +43,115 @@ func canonical(v any) []byte {
 // A Difference is one thing that applying a configuration does, or cannot do.
 type Difference struct {
 	Action string `json:"action" enum:"add,change,remove,conflict"`
-	Kind   string `json:"kind" enum:"queue,number,agent"`
+	Kind   string `json:"kind" enum:"queue,number,hours,class,site,agent"`
 	Name   string `json:"name"`
 }
 
-// Conflict is the action of an agent who was changed both in the file and through the API.
+// Conflict is the action of something that was changed both in the file and
+// through the API, or that the two together would leave wrong.
 const Conflict = "conflict"
 
-// Configure applies a configuration, and says what that changes. An agent whom
-// the file leaves as they were keeps any edit made through the API. With a
-// conflict nothing is applied, unless force lets the file win. No live state changes.
-func (c *Change) Configure(next Config, force bool) (differences []Difference, applied bool) {
+// Configure applies a file, and says what that changes. Whatever the file leaves
+// as it was keeps any edit made through the API. With a conflict nothing is
+// applied, unless force lets the file win. No live state changes.
+func (c *Change) Configure(file Config, force bool) (differences []Difference, applied bool) {
 	var last Setup
 	if s := c.setup(); s != nil {
 		last = *s
 	}
-	differences = slices.Concat(
-		compare("queue", last.Queues, next.Queues, func(q Queue) string { return q.Name }),
-		compare("number", last.Numbers, next.Numbers, func(n Number) string { return n.Number }),
-	)
-	profiles := byName(next.Agents, func(p Profile) string { return p.ID })
-	agents := c.compareAgents(byName(last.Agents, func(p Profile) string { return p.ID }), profiles, force)
-	differences = append(differences, agents...)
-	if slices.ContainsFunc(agents, func(d Difference) bool { return d.Action == Conflict }) {
-		return differences, false
+	m, id := &merger{force: force}, func(p Profile) string { return p.ID }
+	var agents []Profile
+	for _, name := range union(byName(last.File.Agents, id), byName(file.Agents, id)) {
+		if a, err := c.present(name); err == nil {
+			agents = append(agents, a.Profile)
+		}
 	}
-	for _, d := range agents {
-		if p, kept := profiles[d.Name]; kept {
+	next := Config{
+		Queues:  merge(m, "queue", last.File.Queues, last.Queues, file.Queues, func(q Queue) string { return q.Name }),
+		Numbers: merge(m, "number", last.File.Numbers, last.Numbers, file.Numbers, func(n Number) string { return n.Number }),
+		Hours:   merge(m, "hours", last.File.Hours, last.Hours, file.Hours, func(h Hours) string { return h.Name }),
+		Classes: merge(m, "class", last.File.Classes, last.Classes, file.Classes, func(c Class) string { return c.Name }),
+		Site:    merge(m, "site", []Site{last.File.Site}, []Site{last.Site}, []Site{file.Site}, func(Site) string { return "site" })[0],
+	}
+	profiles := byName(merge(m, "agent", last.File.Agents, agents, file.Agents, id), id)
+	for _, fault := range next.Faults() {
+		m.differences = append(m.differences, Difference{Conflict, fault.Kind, fault.Name})
+	}
+	if slices.ContainsFunc(m.differences, func(d Difference) bool { return d.Action == Conflict }) {
+		return m.differences, false
+	}
+	for _, d := range m.differences {
+		if p, kept := profiles[d.Name]; d.Kind == "agent" && kept {
 			c.PutAgent(p)
-		} else {
-			_ = c.RemoveAgent(d.Name) // compareAgents has seen the agent.
+		} else if d.Kind == "agent" {
+			_ = c.RemoveAgent(d.Name) // merge has seen the agent.
 		}
 	}
-	if digest := next.digest(); last.History == nil || last.digest() != digest || len(differences) > 0 {
+	if digest := file.digest(); len(last.History) == 0 || last.History[len(last.History)-1] != digest || len(m.differences) > 0 {
 		history := append(slices.Clone(last.History[max(0, len(last.History)+1-historyLimit):]), digest)
-		c.Setup = &Setup{Config: next, AppliedAt: c.now, History: history}
-		c.Events = append(c.Events, Event{Type: ConfigApplied, Subject: "config", Time: c.now, Data: map[string]any{"digest": digest, "changes": len(differences)}})
+		c.install(Setup{Config: next, File: file, History: history}, digest, len(m.differences))
 	}
-	return differences, true
+	return m.differences, true
 }
 
-func (c *Change) compareAgents(last, next map[string]Profile, force bool) (differences []Difference) {
-	for _, id := range union(last, next) {
-		var live Profile
-		if a, known := c.agent(id); known && !a.Removed {
-			live = a.Profile
-		}
-		action := actionFor(live.ID != "", next[id].ID != "")
+// Edit replaces all but the agents of the configuration in force, as an edit made through the API.
+func (c *Change) Edit(next Config) error {
+	if faults := next.Faults(); len(faults) > 0 {
+		return faults[0]
+	}
+	var setup Setup
+	if s := c.setup(); s != nil {
+		setup = *s
+	}
+	if next.Agents = nil; next.digest() != setup.digest() {
+		setup.Config = next
+		c.install(setup, next.digest(), 1)
+	}
+	return nil
+}
+
+func (c *Change) install(s Setup, digest string, changes int) {
+	s.AppliedAt, c.Setup = c.now, &s
+	c.Events = append(c.Events, Event{Type: ConfigApplied, Subject: "config", Time: c.now, Data: map[string]any{"digest": digest, "changes": changes}})
+}
+
+type merger struct {
+	force       bool
+	differences []Difference
+}
+
+// merge compares items three ways: as the last file had them, as they are, and as the
+// new file has them. It returns the result in the file's order, with the API's own additions after.
+func merge[T any](m *merger, kind string, lastItems, liveItems, fileItems []T, name func(T) string) (merged []T) {
+	last, live, file := byName(lastItems, name), byName(liveItems, name), byName(fileItems, name)
+	same := func(a, b map[string]T, n string) bool {
+		x, inA := a[n]
+		y, inB := b[n]
+		return inA == inB && bytes.Equal(canonical(x), canonical(y))
+	}
+	for _, n := range union(last, file) {
+		_, was := live[n]
+		item, is := file[n]
+		action := actionFor(was, is)
 		switch {
-		case live.equal(next[id]), !force && last[id].equal(next[id]):
+		case same(live, file, n), !m.force && same(last, file, n):
 			continue
-		case !force && !live.equal(last[id]):
+		case !m.force && !same(live, last, n):
 			action = Conflict
+		case is:
+			live[n] = item
+		default:
+			delete(live, n)
 		}
-		differences = append(differences, Difference{action, "agent", id})
+		m.differences = append(m.differences, Difference{action, kind, n})
 	}
-	return differences
-}
-
-func compare[T any](kind string, before, after []T, name func(T) string) (differences []Difference) {
-	last, next := byName(before, name), byName(after, name)
-	for _, n := range union(last, next) {
-		old, was := last[n]
-		if item, is := next[n]; !bytes.Equal(canonical(old), canonical(item)) {
-			differences = append(differences, Difference{actionFor(was, is), kind, n})
+	for _, item := range slices.Concat(fileItems, liveItems) {
+		if kept, found := live[name(item)]; found {
+			merged = append(merged, kept)
+			delete(live, name(item))
 		}
 	}
-	return differences
+	return merged
 }
 
 func actionFor(was, is bool) string {
@@ -138,7 +182,7 @@ func union[T any](a, b map[string]T) []string {
 func (f *Floor) Live() Config {
 	var config Config
 	if s := f.Setup(); s != nil {
-		config.Queues, config.Numbers = s.Queues, s.Numbers
+		config = s.Config
 	}
 	for a := range f.Agents() {
 		config.Agents = append(config.Agents, a.Profile)

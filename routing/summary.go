@@ -39,13 +39,14 @@ func (f *Floor) Summary() []QueueSummary {
 		}
 	}
 	for a := range f.Agents() {
-		for _, l := range f.index.linesOf(a) {
-			s := byName[l.queue.Name]
-			s.States[a.State]++
-			if a.Activity != Idle || a.State == Ready {
-				s.Activities[a.Activity]++
+		f.index.eachPool(a, func(p *pool) {
+			if s := byName[p.queue]; p == p.hall.base {
+				s.States[a.State]++
+				if a.Doing() != Idle || a.State == Ready {
+					s.Activities[a.Doing()]++
+				}
 			}
-		}
+		})
 	}
 	return summaries
 }

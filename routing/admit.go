@@ -1,0 +1,120 @@
+package routing
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// rateUnit makes each agent's rate a whole number, so that sums of them are exact.
+	rateUnit = 1000 * time.Hour
+	// usualHandleTime stands in for the handle time of an agent who has had no contact.
+	usualHandleTime = 3 * time.Minute
+	// handleTimeMemory is about how many contacts an agent's handle time reflects.
+	handleTimeMemory = 4
+	// maxPosition is as far as a caller's position is counted.
+	maxPosition = 1000
+)
+
+func (a *Agent) handleTime() time.Duration {
+	return max(time.Second, cmp.Or(a.HandleTime, usualHandleTime))
+}
+
+// An Outlook is what a caller can expect of a queue.
+type Outlook struct {
+	// Position is 1 for the next to be answered.
+	Position int
+	// Wait is the position divided by the rate at which the agents at work finish contacts. It needs Staffed.
+	Wait    time.Duration
+	Staffed bool
+}
+
+// Outlook describes a contact's place in a queue, or with a key that is not there, a newcomer's.
+func (f *Floor) Outlook(queue, key string) (o Outlook) {
+	h := f.index.halls[queue]
+	if h == nil {
+		return o
+	}
+	o.Position, o.Staffed = h.unanswered.Len()+1, h.rate > 0
+	if ct := f.Contact(key); ct != nil && ct.Queue == queue && ct.unanswered() {
+		o.Position = 1
+		h.unanswered.AscendLessThan(ct, func(*Contact) bool {
+			o.Position++
+			return o.Position < maxPosition
+		})
+	}
+	if o.Staffed {
+		o.Wait = rateUnit / time.Duration(h.rate) * time.Duration(o.Position)
+	}
+	return o
+}
+
+// Fill returns an announcement's sounds for a caller. With no estimate to give, it returns none that needs one.
+func (a Announcement) Fill(o Outlook) []string {
+	minutes := max(1, int((o.Wait+time.Minute-1)/time.Minute))
+	filler := strings.NewReplacer("{position}", strconv.Itoa(o.Position), "{minutes}", strconv.Itoa(minutes))
+	var sounds []string
+	for _, sound := range a.Sounds {
+		if strings.Contains(sound, "{minutes}") && !o.Staffed || strings.Contains(sound, "{position}") && o.Position == 0 {
+			return nil
+		}
+		sounds = append(sounds, filler.Replace(sound))
+	}
+	return sounds
+}
+
+// Admit says where a caller goes in place of a queue that they were sent to, and why.
+// The outcome is empty if they may join it. Without current, which says that the floor
+// is up to date, only the class and the hours are judged.
+func (f *Floor) Admit(queue, class string, now time.Time, current bool) (Destination, Outcome) {
+	h := f.index.halls[queue]
+	if h == nil {
+		return Destination{}, QueueClosed
+	}
+	q := h.queue
+	if to, diverted := q.Diverts(class); diverted {
+		return to, Overflowed
+	}
+	if hours, has := find(f.Setup().Hours, func(h Hours) bool { return h.Name == q.Hours }); has && !hours.Open(now) {
+		return q.Closed, QueueClosed
+	}
+	outlook := f.Outlook(queue, "")
+	for _, o := range q.Overflow {
+		full := o.On == OnLength && h.unanswered.Len() >= o.Length
+		slow := o.On == OnEstimatedWait && outlook.Staffed && outlook.Wait >= o.After && (h.unanswered.Len() > 0 || h.base.free.Len() == 0)
+		empty := o.On == OnNoAgents && o.After == 0 && !outlook.Staffed
+		if current && (full || slow || empty) {
+			return o.To, Overflowed
+		}
+	}
+	return Destination{}, ""
+}
+
+// Diverts returns where the queue sends a class, if not to itself.
+func (q *Queue) Diverts(class string) (Destination, bool) {
+	to := q.Classes[class]
+	return to, to.Transfer != "" || to.Queue != "" && to.Queue != q.Name
+}
+
+// Overflows says where a waiting caller goes, given their wait and for how much of it the
+// queue has had nobody at work, or a negative time if it has someone. If no rule applies
+// yet, it says how much longer that will be so.
+func (q *Queue) Overflows(waited, unstaffed time.Duration) (to Destination, due bool, left time.Duration) {
+	left = never
+	for _, o := range q.Overflow {
+		elapsed := waited
+		if o.On == OnNoAgents {
+			elapsed = unstaffed
+		}
+		if o.On != OnWait && o.On != OnNoAgents || elapsed < 0 {
+			continue
+		}
+		if elapsed >= o.After {
+			return o.To, true, 0
+		}
+		left = min(left, o.After-elapsed)
+	}
+	return to, false, left
+}

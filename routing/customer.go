@@ -1,0 +1,98 @@
+package routing
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// maxCustomers bounds the records that every process keeps. Past it, new numbers are not remembered.
+const maxCustomers = 1_000_000
+
+// A Customer is what is remembered of a number. It is kept only where a queue's settings have a use for it.
+type Customer struct {
+	// Agent talked to them last, at TalkedAt.
+	Agent    string    `json:"agent,omitempty"`
+	TalkedAt time.Time `json:"talked_at,omitzero"`
+	// Queue and Rank are the place that they gave up, at LeftAt.
+	Queue    string    `json:"queue,omitempty"`
+	Rank     time.Time `json:"rank,omitzero"`
+	LeftAt   time.Time `json:"left_at,omitzero"`
+	ForgetAt time.Time `json:"forget_at"`
+}
+
+var phoneNumber = regexp.MustCompile(`^\+?\d{3,20}$`)
+
+// identifies reports whether a number belongs to one customer. Carriers fill a
+// withheld one with a word, with zeros, or with "anonymous" spelt on a keypad.
+func identifies(number string) bool {
+	digits := strings.TrimLeft(number, "+0")
+	return phoneNumber.MatchString(number) && digits != "" && digits != "266696687"
+}
+
+func listClasses(classes []Class) map[string]string {
+	listed := map[string]string{}
+	for _, class := range slices.Backward(classes) {
+		for _, number := range class.Numbers {
+			listed[number] = class.Name
+		}
+	}
+	return listed
+}
+
+// ClassOf returns the first list that has a number, or else whether it is new or returning.
+func (f *Floor) ClassOf(number string) string {
+	if customer := f.records.Customers[number]; customer != nil && !customer.TalkedAt.IsZero() {
+		return cmp.Or(f.listed[number], ReturningCustomer)
+	}
+	return cmp.Or(f.listed[number], NewCustomer)
+}
+
+func (c *Change) customer(number string) (Customer, bool) {
+	return latest(c.Customers, c.floor.records.Customers, number)
+}
+
+// usesHistory reports whether the queue treats a caller differently for an earlier conversation.
+func (q *Queue) usesHistory() bool {
+	_, forNew := q.Classes[NewCustomer]
+	_, forReturning := q.Classes[ReturningCustomer]
+	return q.LastAgent > 0 || forNew || forReturning
+}
+
+func (c *Change) remember(ct *Contact, outcome Outcome, at time.Time) {
+	customer, known := c.customer(ct.Caller)
+	var life time.Duration
+	switch q := c.queue(ct.Queue); {
+	case ct.Phase == Talking && c.floor.index.remembers:
+		customer.Agent, customer.TalkedAt, life = ct.ServedBy, at, cmp.Or(c.site().Remember, DefaultRemember)
+	case ct.unanswered() && (outcome == Abandoned || outcome == Lost) && q.Resume > 0:
+		customer.Queue, customer.Rank, customer.LeftAt, life = ct.Queue, ct.Rank, at, q.Resume
+	}
+	if life == 0 || !identifies(ct.Caller) || !known && len(c.floor.records.Customers) >= maxCustomers {
+		return
+	}
+	if until := at.Add(life); until.After(customer.ForgetAt) {
+		customer.ForgetAt = until
+	}
+	c.Customers[ct.Caller] = &customer
+}
+
+// resume gives a caller the place that they lately gave up, or that their callback holds.
+func (c *Change) resume(ct *Contact, q *Queue) {
+	take := func(rank time.Time) {
+		if rank.Before(ct.Rank) {
+			ct.Rank = rank
+		}
+	}
+	if customer, _ := c.customer(ct.Caller); customer.Queue == q.Name && ct.JoinedAt.Sub(customer.LeftAt) <= q.Resume {
+		take(customer.Rank)
+		customer.Queue, customer.Rank, customer.LeftAt = "", time.Time{}, time.Time{}
+		c.Customers[ct.Caller] = &customer
+	}
+	if callback, known := c.contact(callbackKey(ct)); known && callback.dormant() && callback.ArrivedAt.Before(ct.JoinedAt) {
+		take(callback.Rank)
+		c.end(&callback, Transferred, ct.JoinedAt)
+	}
+}

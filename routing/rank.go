@@ -1,0 +1,60 @@
+package routing
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrNotWaiting means that a contact is not in a queue just now.
+var ErrNotWaiting = errors.New("the contact is not waiting in a queue")
+
+const (
+	// MaxPriority bounds the time that is added to a wait, or taken from it.
+	MaxPriority = 24 * time.Hour
+	// transferWait is how long a caller who was sent to a busy agent waits for them.
+	transferWait = time.Minute
+)
+
+// join puts a contact into its queue. Priority only shifts a caller's rank by a
+// fixed time, so whoever waits long enough outranks every later arrival.
+func (c *Change) join(ct *Contact) {
+	q := c.queue(ct.Queue)
+	ct.Phase, ct.AsOf, ct.Rank = Waiting, c.now, ct.JoinedAt
+	if q.CountMenuTime {
+		ct.Rank = ct.ArrivedAt
+	}
+	ct.Rank = ct.Rank.Add(-q.Priority - q.Classes[ct.Class].Priority - ct.Priority)
+	c.resume(ct, q)
+
+	customer, _ := c.customer(ct.Caller)
+	needs, _ := q.needs(&ct.Call, 0)
+	if a, err := c.present(ct.Agent); err == nil && a.atWork() {
+		ct.KeptFor, ct.KeptUntil = a.ID, ct.JoinedAt.Add(transferWait)
+	} else if a, err := c.present(customer.Agent); err == nil && q.LastAgent > 0 && ct.Visit == 1 && a.atWork() && a.Skills.Meet(needs) {
+		ct.KeptFor, ct.KeptUntil = a.ID, ct.JoinedAt.Add(q.LastAgent)
+	}
+	c.saveContact(ct, ContactQueued, ct.JoinedAt, nil, "")
+}
+
+// reclassify takes a class that the site's lookup gave after the caller had joined.
+func (c *Change) reclassify(ct *Contact, class string) {
+	rules := c.queue(ct.Queue).Classes
+	ct.Rank, ct.Class = ct.Rank.Add(rules[ct.Class].Priority-rules[class].Priority), class
+	c.saveContact(ct, ContactReranked, c.now, nil, "")
+}
+
+// Prioritise has a waiting contact count as if it had joined this much earlier than it did.
+func (c *Change) Prioritise(key string, priority time.Duration) error {
+	ct, known := c.contact(key)
+	switch {
+	case !known || ct.Phase == Ended:
+		return ErrNoContact
+	case !ct.unanswered():
+		return ErrNotWaiting
+	}
+	if rank := ct.JoinedAt.Add(-priority); !rank.Equal(ct.Rank) {
+		ct.Rank = rank
+		c.saveContact(&ct, ContactReranked, c.now, nil, "")
+	}
+	return nil
+}
