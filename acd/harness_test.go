@@ -205,6 +205,7 @@ type inspector func(*routing.Contact) (routing.Report, error)
 func (i inspector) Inspect(_ context.Context, ct *routing.Contact, _ time.Time) (routing.Report, error) {
 	return i(ct)
 }
+func (inspector) Runs(known acd.Runs) acd.Runs                    { return known }
 func (inspector) Reclaim(context.Context, *routing.Contact) error { return nil }
 
 // A bus is Kafka in memory.

@@ -22,6 +22,7 @@ const (
 	tokenPrefix   = "token/"
 	setupKey      = "setup"
 	termKey       = "term"
+	runsKey       = "runs"
 )
 
 type envelope[T any] struct {
@@ -71,6 +72,7 @@ type term struct {
 type records struct {
 	routing.Records
 	term   *term
+	runs   *Runs
 	tokens map[string]*Token
 }
 
@@ -88,6 +90,8 @@ func decodeAll(stored []Record) (records, error) {
 			all.Setup, err = decode[routing.Setup](r)
 		} else if r.Key == termKey {
 			all.term, err = decode[term](r)
+		} else if r.Key == runsKey {
+			all.runs, err = decode[Runs](r)
 		}
 		if err != nil {
 			return all, err
@@ -102,6 +106,7 @@ type state struct {
 	versions map[string]string
 	floor    *routing.Floor
 	term     term
+	runs     Runs
 	tokens   map[string]*Token
 }
 
@@ -120,6 +125,9 @@ func (s *state) apply(at Position, stored []Record, decoded records) {
 	if decoded.term != nil {
 		s.term = *decoded.term
 	}
+	if decoded.runs != nil {
+		s.runs = *decoded.runs
+	}
 	for name, token := range decoded.tokens {
 		if s.tokens[name] = token; token == nil {
 			delete(s.tokens, name)
@@ -131,6 +139,7 @@ func (s *state) apply(at Position, stored []Record, decoded records) {
 type draft struct {
 	*routing.Change
 	term   *term
+	runs   *Runs
 	tokens map[string]*Token
 }
 
@@ -154,6 +163,9 @@ func (s *state) commit(id, tenant string, d *draft) (Commit, bool) {
 	}
 	if d.term != nil {
 		write(termKey, encode(d.term))
+	}
+	if d.runs != nil {
+		write(runsKey, encode(d.runs))
 	}
 	return c, len(c.Writes)+len(d.Events) > 0
 }

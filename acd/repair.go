@@ -3,6 +3,7 @@ package acd
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -28,12 +29,18 @@ var (
 
 // Switches reaches calls that have no node.
 type Switches interface {
+	// Runs takes the runs that have been stored, and returns them with those seen since.
+	// It is how a new process tells a switch that has restarted from one that it was never given.
+	Runs(known Runs) Runs
 	// Inspect returns the truth about a contact. If its caller has gone it stops the agent's phone ringing.
 	Inspect(ctx context.Context, ct *routing.Contact, now time.Time) (routing.Report, error)
 	// Reclaim fences the contact's owner and sends the caller to another node,
 	// unless the call is bridged or has a newer owner.
 	Reclaim(ctx context.Context, ct *routing.Contact) error
 }
+
+// Runs lists, for each switch's address, the Core-UUIDs that it has had.
+type Runs map[string][]string
 
 // A repairer looks after the contacts whose node is silent or has let go.
 type repairer struct {
@@ -65,13 +72,15 @@ func (r *repairer) run(ctx context.Context) error {
 
 func (r *repairer) pass(ctx context.Context) error {
 	t := r.tenant
+	if err := r.recordRuns(ctx); err != nil {
+		return err
+	}
 	unconfirmed := 0
 	for batch := range slices.Chunk(r.strays(), reportBatch) {
 		var verdicts []func(*routing.Change)
 		for _, s := range batch {
-			if verdict := r.judge(ctx, s); verdict != nil {
-				verdicts = append(verdicts, verdict)
-			} else {
+			verdict, confirmed := r.judge(ctx, s)
+			if verdicts = append(verdicts, verdict); !confirmed {
 				unconfirmed++
 			}
 		}
@@ -86,6 +95,24 @@ func (r *repairer) pass(ctx context.Context) error {
 	}
 	t.locked(func() { t.unconfirmed = unconfirmed })
 	return nil
+}
+
+func (r *repairer) recordRuns(ctx context.Context) error {
+	t := r.tenant
+	var stored Runs
+	t.locked(func() { stored = t.state.runs })
+	runs := t.service.Switches.Runs(stored)
+	if maps.EqualFunc(runs, stored, slices.Equal) {
+		return nil
+	}
+	_, err := t.write(ctx, func(d *draft) error {
+		d.runs = &runs
+		return nil
+	})
+	if err == nil {
+		t.log.Info("recorded the switches' runs", zap.Any("runs", runs))
+	}
+	return err
 }
 
 func (r *repairer) strays() (strays []stray) {
@@ -115,8 +142,8 @@ func (r *repairer) strays() (strays []stray) {
 	return strays
 }
 
-// judge asks the switch about a contact and returns what to record, or nil if nobody can say.
-func (r *repairer) judge(ctx context.Context, s stray) func(*routing.Change) {
+// judge asks the switch about a contact and returns what to record, and whether anybody could say.
+func (r *repairer) judge(ctx context.Context, s stray) (verdict func(*routing.Change), confirmed bool) {
 	t := r.tenant
 	report, err := t.service.Switches.Inspect(ctx, s.Contact, t.Now())
 	switch {
@@ -126,14 +153,16 @@ func (r *repairer) judge(ctx context.Context, s stray) func(*routing.Change) {
 				t.log.Warn("could not reclaim a caller", zap.String("key", s.Key), zap.Error(err))
 			}
 		}
-		return func(c *routing.Change) { c.Observe(report) }
+		return func(c *routing.Change) { c.Observe(report) }, true
 	// A closed port alone may be a firewall. With the call's own socket gone too, the process has died.
 	case errors.Is(err, ErrSwitchRestarted), errors.Is(err, ErrSwitchRefuses) && s.Owner.Grip == routing.Broken:
-		return r.lose(s, false, err)
+		return r.lose(s, false, err), true
 	case errors.Is(err, ErrSwitchUnknown) && r.overdue(s):
-		return r.lose(s, s.Offer != nil && (t.service.Bus != nil || s.Offer.At.Before(s.deafFrom)), err)
+		return r.lose(s, s.Offer != nil && (t.service.Bus != nil || s.Offer.At.Before(s.deafFrom)), err), true
+	case errors.Is(err, ErrSwitchUnknown): // Its node may yet ring on Kafka's word.
+		return func(*routing.Change) {}, false
 	}
-	return nil
+	return func(c *routing.Change) { c.Strand(s.Key, s.Owner) }, false
 }
 
 // overdue reports whether a call has had its chance to turn up. A holding caller needs a node to turn up at.

@@ -10,6 +10,7 @@ import (
 	"net"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
 	"time"
@@ -69,6 +70,7 @@ func (d Dialplan) Write(w io.Writer) error {
 		"Plan":        d,
 		"Name":        name,
 		"Retry":       name + retrySuffix,
+		"NotOurs":     `^(?:[^h]|h[^o]|ho[^l]|hol[^d]|hold[^f]|.{0,4}$)`,
 		"Shares":      d.shares(),
 		"ToneFrom":    lapsBeforeTone*len(d.Nodes) + 1,
 		"Watchdog":    int(watchdog.Seconds()),
@@ -82,15 +84,22 @@ func (d Dialplan) check() error {
 		return fmt.Errorf("give 1 to %d nodes; put a TCP balancer in front of more", len(hexDigits))
 	}
 	for _, node := range d.Nodes {
-		if _, _, err := net.SplitHostPort(node); err != nil || !nodeAddress.MatchString(socketAddress(node)) {
+		if !isAddress(node) {
 			return fmt.Errorf("node %q is not HOST:PORT", node)
 		}
 	}
 	if d.Numbers == "" {
 		return errors.New("give the numbers, as a regular expression such as ^500[01]$")
 	}
-	if _, err := regexp.Compile(d.Numbers); err != nil {
+	numbers, err := regexp.Compile(d.Numbers)
+	if err != nil {
 		return fmt.Errorf("numbers: %w", err)
+	}
+	if strings.Contains(d.Numbers, "^+") {
+		return errors.New(`numbers: write a plus sign as \+`)
+	}
+	if to := strings.Fields(d.Fallback); len(to) > 0 && numbers.MatchString(to[0]) && (len(to) < 3 || to[2] == d.Context) {
+		return fmt.Errorf("fallback %q is one of the numbers, so its callers would come straight back", d.Fallback)
 	}
 	for _, name := range []string{d.Context, d.Tenant} {
 		if !plainName.MatchString(name) {
@@ -104,6 +113,12 @@ func (d Dialplan) check() error {
 		return errors.New("the outage limit must be at least 1s")
 	}
 	return nil
+}
+
+func isAddress(text string) bool {
+	_, port, err := net.SplitHostPort(text)
+	number, portErr := strconv.ParseUint(port, 10, 16)
+	return err == nil && portErr == nil && number > 0 && nodeAddress.MatchString(socketAddress(text))
 }
 
 // socketAddress spells an address for the socket application, which splits at

@@ -82,9 +82,10 @@ func (c *call) leave(outcome routing.Outcome, destination, cause string) error {
 // ownerLeft, after a token, marks a caller who has left: nobody owns them, and no late socket may claim them.
 const ownerLeft = "-left"
 
-// farewell marks the visit as over on the channel, and stops the switch from bringing the caller back.
+// farewell marks the visit as over on the channel, and stops the switch from bringing
+// the caller back. The site's way back is spent, or a return to Holdfast would be a loop.
 func (c *call) farewell(outcome routing.Outcome) string {
 	last := c.state
 	last.Outcome, last.EndedAt = outcome, c.tenant.Now()
-	return c.mine().set("socket_resume=false", varOutcome+"="+string(outcome), last.assignment(), varOwner+"="+c.state.Owner.Token+ownerLeft)
+	return c.mine().set("socket_resume=false", varReturn, varOutcome+"="+string(outcome), last.assignment(), varOwner+"="+c.state.Owner.Token+ownerLeft)
 }

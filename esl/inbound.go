@@ -17,8 +17,11 @@ import (
 // inboundTimeout is short, since one frozen switch holds up the repair of all.
 const inboundTimeout = time.Second
 
-// ErrPassword means that a switch refused the password.
-var ErrPassword = errors.New("the switch refused the password")
+// How a switch refuses a connection.
+var (
+	ErrPassword = errors.New("the switch refused the password")
+	ErrACL      = errors.New("the switch's apply-inbound-acl does not allow this host")
+)
 
 // An Address is a switch's inbound socket. It prints without its password.
 type Address struct {
@@ -32,7 +35,7 @@ type Address struct {
 func ParseAddress(text string) (Address, error) {
 	rest, hasScheme := strings.CutPrefix(text, "esl://:")
 	at := strings.LastIndex(rest, "@")
-	if !hasScheme || at < 1 || !nodeAddress.MatchString(socketAddress(rest[at+1:])) {
+	if !hasScheme || at < 1 || !isAddress(rest[at+1:]) {
 		return Address{}, errors.New("a switch must be given as esl://:PASSWORD@HOST:PORT")
 	}
 	a := Address{hostPort: rest[at+1:], passwords: []string{rest[:at]}}
@@ -66,7 +69,7 @@ func (a Address) dialWith(ctx context.Context, password string) (*conn, error) {
 	c := newConn(socket, inboundTimeout)
 	reply, err := c.expect(eslgo.TypeAuthRequest, "text/rude-rejection")
 	if err == nil && reply.GetHeader("Content-Type") != eslgo.TypeAuthRequest {
-		err = errors.New("the switch's apply-inbound-acl does not allow this host")
+		err = ErrACL
 	}
 	if err == nil {
 		reply, err = c.send(command.Auth{Password: password})

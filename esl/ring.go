@@ -117,10 +117,11 @@ func (c *call) awaitRing(ctx context.Context) error {
 }
 
 // bridge joins the legs and, in the same command, stops the switch from sending
-// the caller round the dialplan when this socket closes, which would cut them off.
+// the caller round the dialplan when this socket closes or the watchdog
+// fires, either of which would cut them off.
 func (c *call) bridge() error {
 	results, err := c.act(
-		c.mine().set("hangup_after_bridge=true"),
+		c.mine().cancel("watchdog")+c.mine().set("hangup_after_bridge=true"),
 		api("uuid_bridge", string(c.mine()), string(c.leg.id)),
 		c.caller.when(c.caller.get(varBridge), string(c.leg.id)).set("socket_resume=false"))
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -35,9 +36,9 @@ type link struct {
 	// conn is nil while the switch is out of reach, and err then says why.
 	conn *conn
 	err  error
-	// core names the switch's latest run, and cores every run seen at this address.
+	// core names the run that this process reached last, and cores the runs known to have been at this address, oldest first.
 	core  string
-	cores map[string]bool
+	cores []string
 }
 
 // NewSwitches returns links that stay closed until Run.
@@ -45,7 +46,7 @@ func NewSwitches(addresses []Address, log *zap.Logger, metrics prometheus.Regist
 	s := &Switches{log: log, up: promauto.With(metrics).NewGaugeVec(
 		prometheus.GaugeOpts{Name: "holdfast_switch_up", Help: "Whether this worker reaches the switch's inbound socket."}, []string{"switch"})}
 	for _, address := range addresses {
-		s.links = append(s.links, &link{address: address, err: errNotYetReached, cores: map[string]bool{}})
+		s.links = append(s.links, &link{address: address, err: errNotYetReached})
 	}
 	return s
 }
@@ -73,7 +74,7 @@ func (s *Switches) keep(ctx context.Context, l *link) {
 		case err == nil && last != nil:
 			up.Set(1)
 			log.Info("reached the switch")
-		case err != nil && (last == nil || errors.Is(last, errNotYetReached)):
+		case err != nil && (last == nil || err.Error() != last.Error()):
 			up.Set(0)
 			log.Warn("cannot reach the switch", zap.Error(err))
 		}
@@ -101,9 +102,36 @@ func (l *link) check(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err = err; err == nil {
-		l.conn, l.core, l.cores[results[0]] = c, results[0], true
+		l.conn, l.core = c, results[0]
+		l.learn(nil)
 	}
 	return err
+}
+
+// runsRemembered outlasts a switch that restarts over and over before its calls are settled.
+const runsRemembered = 8
+
+func (l *link) learn(cores []string) {
+	all := slices.DeleteFunc(slices.Concat(cores, l.cores), func(core string) bool { return core == l.core })
+	l.cores = nil
+	for _, core := range append(all, l.core) {
+		if core != "" && !slices.Contains(l.cores, core) {
+			l.cores = append(l.cores, core)
+		}
+	}
+	l.cores = l.cores[max(0, len(l.cores)-runsRemembered):]
+}
+
+// Runs implements acd.Switches.
+func (s *Switches) Runs(known acd.Runs) acd.Runs {
+	runs := acd.Runs{}
+	for _, l := range s.links {
+		l.mu.Lock()
+		l.learn(known[l.address.String()])
+		runs[l.address.String()] = slices.Clone(l.cores)
+		l.mu.Unlock()
+	}
+	return runs
 }
 
 func (l *link) drop(why error) {
@@ -123,12 +151,13 @@ func (l *link) dropLocked(why error) {
 func (l *link) eval(core string, expressions ...string) ([]string, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	stranger := core != "" && !slices.Contains(l.cores, core)
 	switch {
-	case core != "" && !l.cores[core] && l.conn != nil:
+	case stranger && l.conn != nil, errors.Is(l.err, ErrPassword), errors.Is(l.err, ErrACL): // Waiting would not help.
 		return nil, acd.ErrSwitchUnknown
-	case core != "" && !l.cores[core]:
+	case stranger:
 		return nil, errNotYetReached
-	case core != "" && core != l.core:
+	case core != "" && core != l.core && l.conn != nil:
 		return nil, acd.ErrSwitchRestarted
 	case errors.Is(l.err, syscall.ECONNREFUSED):
 		return nil, acd.ErrSwitchRefuses

@@ -22,8 +22,10 @@ const (
 var (
 	// One leg: optional [name=value,...] settings, then TYPE/ADDRESS.
 	endpointShape = regexp.MustCompile(`^(\[\w[\w-]*=[\w.:@+/;-]*(,\w[\w-]*=[\w.:@+/;-]*)*\])?[\w.]+/[\pL\pN_.:@+*#%/;=~!?&^\[\]-]+$`)
-	// Settings that make the switch run commands, or that Holdfast relies on.
-	reservedSetting = regexp.MustCompile(`(?i)[\[,](execute_|api_|exec_|group_confirm_|holdfast_|origination_uuid|park_timeout)`)
+	// Many of the switch's variables run commands, so an endpoint may set only these.
+	allowedSetting = regexp.MustCompile(`^(leg_(timeout|progress_timeout|delay_start)|(call|originate|progress)_timeout|sip_h_[\w-]+|sip_(auto_answer|cid_type|invite_domain|transport)|alert_info|presence_id|(absolute_)?codec_string|rtp_secure_media|media_webrtc|origination_(caller_id_(name|number)|privacy)|accountcode|X-[\w-]+)=`)
+	// The loopback endpoint can be told to run applications.
+	runsApplication = regexp.MustCompile(`(?i)loopback/(app=|.*/inline)`)
 	tenantShape     = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
 )
 
@@ -57,8 +59,15 @@ func CheckEndpoint(endpoint string) error {
 		return fmt.Errorf("it is longer than %d bytes", MaxEndpointLength)
 	case !endpointShape.MatchString(endpoint) || strings.Contains(endpoint, ":_:"):
 		return errors.New("it must be one dial string, such as user/1001 or [leg_timeout=10]sofia/gateway/trunk/5550100, with no spaces, quotes, braces or variables")
-	case reservedSetting.MatchString(endpoint):
-		return errors.New("it sets a variable that runs commands on the switch, or that Holdfast needs")
+	case runsApplication.MatchString(endpoint):
+		return errors.New("it runs an application on the switch")
+	}
+	if settings, _, _ := strings.Cut(endpoint, "]"); strings.HasPrefix(settings, "[") {
+		for setting := range strings.SplitSeq(settings[1:], ",") {
+			if !allowedSetting.MatchString(setting) {
+				return fmt.Errorf("it sets a variable that an endpoint may not: %s; put that in the switch's directory or gateway", setting)
+			}
+		}
 	}
 	return nil
 }

@@ -55,7 +55,9 @@ func TestAnEndpointIsOneLegThatRunsNothing(t *testing.T) {
 		"sets a variable": {
 			"[execute_on_answer=hangup]user/1", "[a=b,API_on_answer=status]user/1",
 			"[origination_uuid=1]user/1", "[holdfast_queue=q]user/1",
+			"[leg_timeout=1,bridge_pre_execute_app=log]user/1", "[transfer_after_bridge=log:x:inline]user/1",
 		},
+		"runs an application": {"loopback/app=log:x", "loopback/log:x/default/inline"},
 	})
 }
 

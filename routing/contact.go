@@ -102,6 +102,8 @@ type Contact struct {
 	// Round counts the offers so far.
 	Round int    `json:"round,omitempty"`
 	Offer *Offer `json:"offer,omitempty"`
+	// Stranded contacts have neither a node nor a switch in reach. They are offered to nobody, since nobody could ring.
+	Stranded bool `json:"stranded,omitempty"`
 	// Tried lists the agents whose rings failed, the most recent last.
 	Tried      []string  `json:"tried,omitempty"`
 	AnsweredAt time.Time `json:"answered_at,omitzero"`
@@ -148,5 +150,5 @@ func (c *Contact) holds(offer *Offer) bool {
 }
 
 func (c *Contact) offerable() bool {
-	return c.Phase == Waiting && c.Owner.Grip != Broken
+	return c.Phase == Waiting && c.Owner.Grip != Broken && !c.Stranded
 }

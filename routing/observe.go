@@ -36,6 +36,10 @@ func (c *Change) Observe(r Report) {
 		ct.Owner, ct.Owner.Grip = r.Owner, ""
 		c.saveContact(&ct, ContactResumed, c.now, "")
 	}
+	if ct.Stranded && r.Owner.Grip == "" {
+		ct.Stranded = false
+		c.Contacts[ct.Key] = &ct
+	}
 	if ct.Phase == InMenu && r.Queue != "" {
 		ct.Phase, ct.Queue, ct.JoinedAt = Waiting, r.Queue, r.JoinedAt
 		c.saveContact(&ct, ContactQueued, r.JoinedAt, "")
@@ -117,6 +121,14 @@ func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
 	ct.Offer, c.Contacts[ct.Key].Offer = nil, nil
 	if offer != nil {
 		c.release(offer, at)
+	}
+}
+
+// Strand keeps a waiting contact from booking agents until its owner or its switch is heard from.
+func (c *Change) Strand(key string, owner Owner) {
+	if ct, known := c.contact(key); known && ct.Owner == owner && ct.Phase == Waiting && !ct.Stranded {
+		ct.Stranded = true
+		c.Contacts[key] = &ct
 	}
 }
 

@@ -91,7 +91,7 @@ func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export",
 		Short: "Print the live configuration",
-		Args:  cobra.NoArgs,
+		Args:  noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return server.call(cmd.Context(), func(ctx context.Context, c *client.Client) error {
 				text, err := c.Export(ctx)

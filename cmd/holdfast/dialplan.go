@@ -14,7 +14,7 @@ func dialplanCommand() *cobra.Command {
 		Use:     "dialplan --nodes HOST:PORT,... --numbers REGEX",
 		Short:   "Print the FreeSWITCH extensions that hand calls to the nodes",
 		Example: "  holdfast dialplan --nodes 10.0.0.5:8084,10.0.0.6:8084 --numbers '^500[01]$'",
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := routing.CheckTenant(plan.Tenant); err != nil {
 				return err

@@ -34,7 +34,7 @@ func doctorCommand() *cobra.Command {
 		Short: "Check Redis, Kafka and the switches, and say how to mend them",
 		Long: "Check Redis, Kafka, each switch, its dialplan and its sounds, and say how to mend them.\n\n" +
 			"Give it the flags or the environment of serve. It changes nothing and places no call.",
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if d.timeout <= 0 {
 				return errors.New("--timeout must be positive")

@@ -33,7 +33,7 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Route calls",
-		Args:  cobra.NoArgs,
+		Args:  noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p, err := newProcess(s)
 			if err != nil {
@@ -53,6 +53,7 @@ type process struct {
 	registry *prometheus.Registry
 	file     config.File
 	fileText []byte
+	fileErr  error
 	service  *acd.Service
 	switches *esl.Switches
 	node     *esl.Node
@@ -84,8 +85,8 @@ func (p *process) open() (err error) {
 		return err
 	}
 	if p.configFile != "" {
-		if p.file, p.fileText, err = config.Read(p.configFile); err != nil {
-			return err
+		if p.file, p.fileText, p.fileErr = config.Read(p.configFile); p.fileErr != nil && p.redis.URL != "" {
+			p.log.Error("the configuration file is refused", zap.Error(p.fileErr)) // Redis may be slow to say whether that is fatal.
 		}
 	}
 	p.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

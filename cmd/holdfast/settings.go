@@ -93,6 +93,8 @@ func (s *settings) check() error {
 	switch {
 	case len(s.roles) == 0:
 		return errors.New("--roles is empty")
+	case s.redis.URL == "" && s.has("esl") && !s.has("worker"):
+		return errors.New("--roles: without --redis no other process can match this node's callers, so it needs the worker role too")
 	case s.maxCalls < 1:
 		return errors.New("--max-calls must be at least 1")
 	case s.backlog < minBacklog:

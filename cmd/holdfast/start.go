@@ -32,7 +32,11 @@ func (p *process) start(ctx context.Context) error {
 			return err
 		}
 	}
-	if p.configFile != "" {
+	if p.fileErr != nil {
+		if err := p.doWithoutFile(ctx); err != nil {
+			return err
+		}
+	} else if p.configFile != "" {
 		// Another process may have moved a shared store on while this one was down.
 		if err := p.applyFile(ctx, p.file, p.redis.URL == ""); err != nil {
 			return err
@@ -88,6 +92,27 @@ func (p *process) persist(ctx context.Context, mayPass func(error) bool, attempt
 			return ctx.Err()
 		}
 	}
+}
+
+// doWithoutFile lets a process whose file is wrong run on a stored configuration, since callers may be holding.
+func (p *process) doWithoutFile(ctx context.Context) error {
+	return p.persist(ctx, storeIsDown, func() error {
+		names, err := p.service.Store.Tenants(ctx, acd.DefaultTenant)
+		if err != nil {
+			return fmt.Errorf("%w: %w", acd.ErrUnavailable, err)
+		}
+		for _, name := range names {
+			tenant, err := p.service.Open(ctx, name)
+			if err != nil {
+				return err
+			}
+			if tenant.Config() != nil {
+				p.log.Error("the configuration file is refused; the running one stays", zap.Error(p.fileErr))
+				return nil
+			}
+		}
+		return p.fileErr
+	})
 }
 
 func (p *process) applyFile(ctx context.Context, file config.File, mayGoBack bool) error {

@@ -58,7 +58,7 @@ func drawFile(t *rapid.T) File {
 		}
 		file.Numbers = append(file.Numbers, n)
 	}
-	endpoints := rapid.SampledFrom([]string{"user/1001", "[leg_timeout=10,a=b]sofia/gateway/trunk/+5550100", "sofia/internal/1@[::1]:5060;transport=tcp"})
+	endpoints := rapid.SampledFrom([]string{"user/1001", "[leg_timeout=10,sip_h_X-A=b]sofia/gateway/trunk/+5550100", "sofia/internal/1@[::1]:5060;transport=tcp"})
 	for _, id := range rapid.SliceOfNDistinct(names, 0, 3, rapid.ID).Draw(t, "agents") {
 		file.Agents = append(file.Agents, routing.Profile{ID: id, Endpoint: endpoints.Draw(t, "endpoint"), Skills: drawSkills(t)})
 	}

@@ -132,8 +132,19 @@ func checkSound(name string) string {
 	case strings.TrimSpace(name) != name:
 		return "it starts or ends with a space"
 	}
+	for _, scheme := range soundScheme.FindAllStringSubmatch(name, -1) {
+		if !slices.Contains(soundSchemes, scheme[1]) {
+			return "it must be a file, or start with one of " + strings.Join(soundSchemes, "://, ") + "://"
+		}
+	}
 	return ""
 }
+
+// Other schemes, such as shell_stream, run programs on the switch.
+var (
+	soundScheme  = regexp.MustCompile(`(\w*)://`)
+	soundSchemes = []string{"local_stream", "tone_stream", "silence_stream", "file_string", "http", "https", "http_cache", "shout"}
+)
 
 func checkNumber(number string) string {
 	if !numberShape.MatchString(number) {
@@ -143,7 +154,7 @@ func checkNumber(number string) string {
 }
 
 func checkTransfer(target string) string {
-	if target != "" && !transferShape.MatchString(target) {
+	if target != "" && !transferShape.MatchString(target) || strings.Contains(strings.ToLower(target), " inline") {
 		return `write EXTENSION [DIALPLAN [CONTEXT]], such as "9000 XML default", in letters, digits and _ . - (and + * # @ in the extension)`
 	}
 	return ""

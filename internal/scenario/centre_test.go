@@ -38,6 +38,11 @@ const siteExtensions = `
   <action application="set" data="holdfast_queue=impatient"/>
   <action application="set" data="holdfast_return=9000 XML public"/>
   <action application="transfer" data="holdfast XML public"/>
+</condition></extension>
+<extension name="own-overflow"><condition field="destination_number" expression="^7001$">
+  <action application="set" data="holdfast_queue=impatient"/>
+  <action application="set" data="holdfast_return=5005 XML public"/>
+  <action application="transfer" data="holdfast XML public"/>
 </condition></extension>`
 
 const baseConfig = `
@@ -55,7 +60,7 @@ numbers:
   - {number: 5004, queue: impatient}
   - {number: 5005, queue: overflowing}
   - number: 5001
-    menu: {prompt: "@PROMPT", options: {1: refunds, 2: orders}}
+    menu: {prompt: "@PROMPT", options: {1: refunds, 2: orders}, retries: 10}
   - number: 5006
     menu: {prompt: "@PROMPT", options: {1: refunds, 2: orders}, timeout: 1s, retries: 1, default: orders}
   - number: 5007

@@ -182,6 +182,10 @@ func TestMaxWaitEndsInAnAnnouncementOrATransfer(t *testing.T) {
 	})
 }
 
+func TestACallerIsTakenBackOnlyOnce(t *testing.T) {
+	onOneMachine(t, func(c *centre) { testswitch.HearsTone(c, c.dial("7001"), voicemailHz) })
+}
+
 func TestASitesOwnDialplanCanEnterAQueue(t *testing.T) {
 	onOneMachine(t, func(c *centre) {
 		a := c.staff("a")
@@ -224,6 +228,8 @@ func TestAChangedFileIsAppliedAndAWrongOneIsNot(t *testing.T) {
 		staying := c.hold("5000")
 		c.saveConfig(strings.Replace(c.config, "max_wait: 3s", "max_wait: 3", 1))
 		c.logs(c.hub, "holdfast.yaml:8:")
+		c.hub.Kill()
+		c.hub.Start()
 		leaving := c.hold("5003")
 
 		c.saveConfig("queues: [{name: refunds}]")

@@ -40,6 +40,12 @@ func (c *centre) callersInEveryPhase() (p everyPhase) {
 // nobodyNoticed finishes every call, and expects each caller in their turn.
 func (c *centre) nobodyNoticed(p everyPhase) {
 	c.Helper()
+	testswitch.Talking(c, p.ring, p.ringer.Leg)
+	select { // The dialplan's watchdog, if it were still armed, would fire by now.
+	case <-p.ring.Ended():
+		c.Fatal("the conversation was cut")
+	case <-time.After(4 * time.Second):
+	}
 	testswitch.HearsTone(c, p.chooser, promptHz)
 	require.NoError(c, p.chooser.Press('2'))
 	c.contactIs(p.chooser, routing.Waiting)
@@ -170,6 +176,58 @@ func TestAnUnreachableSwitchFreesNobodyUntilASupervisorSaysSo(t *testing.T) {
 		_, err = c.hub.API.LoseSwitch(c.Context(), switches[0].ID)
 		require.NoError(c, err)
 		c.settles(a)
+	})
+}
+
+func TestCallersOfASwitchAndANodeThatDiedTogetherBookNobody(t *testing.T) {
+	each(t, func(c *centre) {
+		c.startSwitch(testswitch.Options{}, c.hub.ESL)
+		healthy := c.sw
+		c.startSwitch(testswitch.Options{}, c.hub.ESL)
+		c.hub.WithSwitches(healthy, c.sw).Start()
+		talker, from := c.staff("talker"), c.dial("5000")
+		c.takes(talker, from)
+		c.hold("5000")
+		c.hold("5000")
+		c.logs(c.hub, c.contactIs(from, routing.Talking).Switch+`"]`)
+
+		c.hub.Kill()
+		c.sw.Kill()
+		c.hub.Start()
+		dead := c.sw
+		c.sw = healthy
+		a := c.staff("a")
+		c.takes(a, c.hold("5000")).Hangup()
+
+		// Once it is back, even a process that never met it knows that those calls are gone.
+		c.hub.Kill()
+		require.NoError(c, dead.Start())
+		c.hub.Start()
+		c.settles(a, talker)
+	})
+}
+
+func TestAWrongSwitchPasswordLeavesNobodyStuck(t *testing.T) {
+	onOneMachine(t, func(c *centre) {
+		a, from := c.staff("a"), c.dial("5000")
+		c.takes(a, from)
+		c.contactIs(from, routing.Talking)
+		address, _ := c.sw.ESL()
+		c.hub.Kill()
+		c.hub.With("--switch", "esl://:wrong@"+address).Start()
+		c.logs(c.hub, "refused the password")
+		c.agentIs(a, routing.Paused, routing.Idle)
+	})
+}
+
+func TestADialplanThatTakesEveryNumberStillBringsCallersBack(t *testing.T) {
+	each(t, func(c *centre) {
+		c.startSwitch(testswitch.Options{Dialplan: testcluster.Dialplan(c, `.`, []string{c.hub.ESL})})
+		c.hub.Start()
+		from := c.hold("5000")
+		c.hub.Kill()
+		c.hub.Start()
+		c.takes(c.staff("a"), from)
 	})
 }
 
