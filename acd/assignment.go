@@ -29,9 +29,10 @@ type assignment struct {
 	// Token is the owner's for whom the offer was made. A later owner learns of it from the log.
 	Token string `json:"token"`
 	// Term and Seq place the commit, so that a node whose replica is past it ignores this copy.
-	Term  time.Time      `json:"term"`
-	Seq   uint64         `json:"seq"`
-	Offer *routing.Offer `json:"offer"`
+	Term time.Time `json:"term"`
+	Seq  uint64    `json:"seq"`
+	// Offers are all that the contact has, so a copy that is dropped leaves no hole.
+	Offers []routing.Offer `json:"offers"`
 }
 
 // broadcast hands a result to the bus without waiting for it.
@@ -77,7 +78,7 @@ func (s *Service) followAssignments(ctx context.Context) error {
 
 func (s *Service) receive(m Message) {
 	var a assignment
-	if err := json.Unmarshal(m.Value, &a); err != nil || a.Format != assignmentFormat || a.Offer == nil {
+	if err := json.Unmarshal(m.Value, &a); err != nil || a.Format != assignmentFormat {
 		s.Log.Debug("ignoring an unreadable assignment", zap.String("key", m.Key))
 		return
 	}
@@ -92,7 +93,7 @@ func (s *Service) receive(m Message) {
 	}
 	for _, ticket := range t.desk.tickets[a.Key] {
 		if ticket.report.Visit == a.Visit && ticket.report.Owner.Token == a.Token {
-			ticket.deliver(a.Offer, busPath)
+			ticket.deliver(a.Offers, busPath)
 		}
 	}
 }

@@ -33,7 +33,7 @@ func TestAnOfferThatAFailoverLostIsNotMadeToAnother(t *testing.T) {
 	worker.setState(t, "a", routing.Ready)
 	mark := c.mark()
 	talking := node.Submit(younger)
-	younger.Offer, younger.Ring, younger.RingAt = offered(t, talking, 1), routing.Answered, node.Now()
+	node.rang(&younger, offered(t, talking, 1), routing.Answered)
 	talking.Report(younger)
 	worker.seesPhase(t, "younger", routing.Talking)
 
@@ -46,8 +46,8 @@ func TestAnOfferThatAFailoverLostIsNotMadeToAnother(t *testing.T) {
 	recorded(t, waiting)
 	node.link.cut.Store(false)
 
-	require.Equal(t, younger.Offer.ID, worker.seesPhase(t, "younger", routing.Talking).Offer.ID)
-	require.Nil(t, waiting.Standing().Offer)
+	require.Equal(t, younger.Legs[0].Offer.ID, worker.seesPhase(t, "younger", routing.Talking).Offers[0].ID)
+	require.Empty(t, waiting.Standing().Offers)
 	younger.Outcome, younger.EndedAt = routing.Completed, node.Now()
 	talking.Report(younger)
 	require.Equal(t, "a", offered(t, waiting, 1).Agent)
@@ -62,7 +62,7 @@ func TestAnEndingThatAFailoverLostIsMadeAgain(t *testing.T) {
 	worker.staff(t, "a")
 	r := node.report("call")
 	ticket := node.Submit(r)
-	r.Offer, r.Ring, r.RingAt = offered(t, ticket, 1), routing.Answered, node.Now()
+	node.rang(&r, offered(t, ticket, 1), routing.Answered)
 	ticket.Report(r)
 	worker.seesPhase(t, "call", routing.Talking)
 	mark := c.mark()
@@ -85,7 +85,7 @@ func TestAStoreThatComesBackEmptyGetsItsSettingsAndCallsBack(t *testing.T) {
 	require.NoError(t, worker.service.PutToken(t.Context(), acd.AdminToken, "", "secret"))
 	r := node.report("call")
 	ticket := node.Submit(r)
-	r.Offer = offered(t, ticket, 1)
+	node.rang(&r, offered(t, ticket, 1), "")
 	ticket.Report(r)
 
 	c.failOver(0)
@@ -151,7 +151,8 @@ func TestRepairGoesByWhatTheSwitchSays(t *testing.T) {
 			worker.staff(t, "a")
 			r := node.report("call")
 			ticket := node.Submit(r)
-			r.Offer, r.Ring, r.RingAt, r.Owner.Grip = offered(t, ticket, 1), routing.Answered, node.Now(), test.grip
+			node.rang(&r, offered(t, ticket, 1), routing.Answered)
+			r.Owner.Grip = test.grip
 			ticket.Report(r)
 			worker.sees(t, "the answer", func(f *routing.Floor) bool { return !f.Contact("call").AnsweredAt.IsZero() })
 			if test.grip == "" {

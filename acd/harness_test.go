@@ -190,9 +190,14 @@ func standing(t *testing.T, ticket *acd.Ticket, met func(acd.Standing) bool) acd
 	return ticket.Standing()
 }
 
-func offered(t *testing.T, ticket *acd.Ticket, round int) *routing.Offer {
+func offered(t *testing.T, ticket *acd.Ticket, round int) routing.Offer {
 	t.Helper()
-	return standing(t, ticket, func(s acd.Standing) bool { return s.Offer != nil && s.Offer.Round == round }).Offer
+	return standing(t, ticket, func(s acd.Standing) bool { return len(s.Offers) > 0 && s.Offers[0].Round == round }).Offers[0]
+}
+
+// rang has a report say what became of an offer.
+func (m *member) rang(r *routing.Report, offer routing.Offer, ring routing.Ring) {
+	r.Round, r.Legs = offer.Round, []routing.Leg{{Offer: offer, Ring: ring, At: m.Now()}}
 }
 
 func recorded(t *testing.T, ticket *acd.Ticket) {
@@ -205,6 +210,7 @@ type inspector func(*routing.Contact) (routing.Report, error)
 func (i inspector) Inspect(_ context.Context, ct *routing.Contact, _ time.Time) (routing.Report, error) {
 	return i(ct)
 }
+func (inspector) Runs(known acd.Runs) acd.Runs                    { return known }
 func (inspector) Reclaim(context.Context, *routing.Contact) error { return nil }
 
 // A bus is Kafka in memory.

@@ -17,11 +17,13 @@ const recordFormat = 1
 var ErrFormat = errors.New("unreadable record")
 
 const (
-	contactPrefix = "contact/"
-	agentPrefix   = "agent/"
-	tokenPrefix   = "token/"
-	setupKey      = "setup"
-	termKey       = "term"
+	contactPrefix  = "contact/"
+	agentPrefix    = "agent/"
+	customerPrefix = "customer/"
+	tokenPrefix    = "token/"
+	setupKey       = "setup"
+	termKey        = "term"
+	runsKey        = "runs"
 )
 
 type envelope[T any] struct {
@@ -71,6 +73,7 @@ type term struct {
 type records struct {
 	routing.Records
 	term   *term
+	runs   *Runs
 	tokens map[string]*Token
 }
 
@@ -82,12 +85,16 @@ func decodeAll(stored []Record) (records, error) {
 			all.Contacts[key], err = decode[routing.Contact](r)
 		} else if id, is := strings.CutPrefix(r.Key, agentPrefix); is {
 			all.Agents[id], err = decode[routing.Agent](r)
+		} else if number, is := strings.CutPrefix(r.Key, customerPrefix); is {
+			all.Customers[number], err = decode[routing.Customer](r)
 		} else if name, is := strings.CutPrefix(r.Key, tokenPrefix); is {
 			all.tokens[name], err = decode[Token](r)
 		} else if r.Key == setupKey {
 			all.Setup, err = decode[routing.Setup](r)
 		} else if r.Key == termKey {
 			all.term, err = decode[term](r)
+		} else if r.Key == runsKey {
+			all.runs, err = decode[Runs](r)
 		}
 		if err != nil {
 			return all, err
@@ -102,6 +109,7 @@ type state struct {
 	versions map[string]string
 	floor    *routing.Floor
 	term     term
+	runs     Runs
 	tokens   map[string]*Token
 }
 
@@ -120,6 +128,9 @@ func (s *state) apply(at Position, stored []Record, decoded records) {
 	if decoded.term != nil {
 		s.term = *decoded.term
 	}
+	if decoded.runs != nil {
+		s.runs = *decoded.runs
+	}
 	for name, token := range decoded.tokens {
 		if s.tokens[name] = token; token == nil {
 			delete(s.tokens, name)
@@ -131,6 +142,7 @@ func (s *state) apply(at Position, stored []Record, decoded records) {
 type draft struct {
 	*routing.Change
 	term   *term
+	runs   *Runs
 	tokens map[string]*Token
 }
 
@@ -146,6 +158,9 @@ func (s *state) commit(id, tenant string, d *draft) (Commit, bool) {
 	for id, a := range d.Agents {
 		write(agentPrefix+id, encode(a))
 	}
+	for number, customer := range d.Customers {
+		write(customerPrefix+number, encode(customer))
+	}
 	for name, token := range d.tokens {
 		write(tokenPrefix+name, encode(token))
 	}
@@ -154,6 +169,9 @@ func (s *state) commit(id, tenant string, d *draft) (Commit, bool) {
 	}
 	if d.term != nil {
 		write(termKey, encode(d.term))
+	}
+	if d.runs != nil {
+		write(runsKey, encode(d.runs))
 	}
 	return c, len(c.Writes)+len(d.Events) > 0
 }

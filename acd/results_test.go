@@ -55,7 +55,7 @@ func TestTheBusAloneDeliversAResultAndTheNodeReportsLater(t *testing.T) {
 	worker.staff(t, "a")
 	first := node.report("first")
 	ticket := node.Submit(first)
-	first.Offer = offered(t, ticket, 1)
+	node.rang(&first, offered(t, ticket, 1), "")
 	worker.setState(t, "a", routing.Paused)
 	first.Outcome, first.EndedAt = routing.Abandoned, node.Now()
 	ticket.Report(first)
@@ -66,9 +66,10 @@ func TestTheBusAloneDeliversAResultAndTheNodeReportsLater(t *testing.T) {
 
 	node.link.cut.Store(true)
 	worker.setState(t, "a", routing.Ready)
-	r.Offer = offered(t, ticket, 1)
+	node.rang(&r, offered(t, ticket, 1), "")
 	require.Equal(t, won+1, node.metric(t, "holdfast_results_total", "kafka"))
-	r.Ring, r.RingAt, r.Outcome, r.EndedAt = routing.Answered, node.Now(), routing.Completed, node.Now()
+	node.rang(&r, r.Legs[0].Offer, routing.Answered)
+	r.Outcome, r.EndedAt = routing.Completed, node.Now()
 	ticket.Report(r)
 	require.Equal(t, routing.BeingRung, worker.agent(t, "a").Activity, "no timer releases an offer")
 
@@ -85,11 +86,11 @@ func TestTheStoreAloneDeliversAResultAndEventsFollowInOrder(t *testing.T) {
 	worker.staff(t, "a", "b")
 	r := node.report("call")
 	ticket := node.Submit(r)
-	r.Offer, r.Ring, r.RingAt = offered(t, ticket, 1), routing.Busy, node.Now()
+	node.rang(&r, offered(t, ticket, 1), routing.Busy)
 	ticket.Report(r)
-	r.Offer, r.Ring = offered(t, ticket, 2), routing.Answered
+	node.rang(&r, offered(t, ticket, 2), routing.Answered)
 	ticket.Report(r)
-	require.Equal(t, "b", r.Offer.Agent)
+	require.Equal(t, "b", r.Legs[0].Offer.Agent)
 	require.Equal(t, 2.0, node.metric(t, "holdfast_results_total", "redis"))
 	require.Positive(t, worker.metric(t, "holdfast_event_backlog", "default"))
 
@@ -106,17 +107,17 @@ func TestLateAssignmentsRingNobody(t *testing.T) {
 	worker.staff(t, "a")
 	r := node.report("call")
 	ticket := node.Submit(r)
-	r.Offer, r.Ring, r.RingAt = offered(t, ticket, 1), routing.NoAnswer, node.Now()
+	node.rang(&r, offered(t, ticket, 1), routing.NoAnswer)
 	worker.setState(t, "a", routing.Paused)
 	ticket.Report(r)
 	node.seesPhase(t, "call", routing.Waiting)
 	eventually(t, "the assignment is sent", func() bool { return len(c.bus.sent()) == 1 })
 
 	// This ticket has never heard of the offer, as after a reconnect.
-	r.Offer, r.Ring = nil, ""
+	r.Round, r.Legs = 0, nil
 	fresh := node.Submit(r)
 	c.bus.deliver(append(c.bus.sent(), acd.Message{Key: "call", Value: []byte("not JSON")}))
-	require.Nil(t, fresh.Standing().Offer)
+	require.Empty(t, fresh.Standing().Offers)
 }
 
 func TestACommitWhoseReplyIsLostIsNotMadeTwice(t *testing.T) {

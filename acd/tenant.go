@@ -81,6 +81,9 @@ func (t *Tenant) Config() *routing.Config {
 	return nil
 }
 
+// Peek calls read with the floor as last seen. It works without the store.
+func (t *Tenant) Peek(read func(*routing.Floor)) { t.locked(func() { read(t.state.floor) }) }
+
 // View calls read with a floor that holds every write made so far, by any process.
 func (t *Tenant) View(ctx context.Context, read func(*routing.Floor)) error {
 	if err := t.catchUp(ctx); err != nil {

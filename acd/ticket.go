@@ -1,6 +1,8 @@
 package acd
 
 import (
+	"slices"
+
 	"go.uber.org/zap"
 
 	"holdfast/routing"
@@ -15,14 +17,16 @@ type Ticket struct {
 	// The tenant's lock guards the rest.
 	report   routing.Report
 	standing Standing
+	// delivered is the round of the latest offer passed on.
+	delivered int
 }
 
 // Standing is what the service has to say to a call.
 type Standing struct {
 	// Recorded says that the store names this owner, so repair can find the call.
 	Recorded bool
-	// Offer is the latest for this owner, from whichever path brought it first.
-	Offer *routing.Offer
+	// Offers are those that the report has yet to act on, oldest first, from whichever path brought each first.
+	Offers []routing.Offer
 	// Overruled is the record, once that contradicts the report: it has ended,
 	// names another owner, or has withdrawn the offer. The switch knows which is right.
 	Overruled *routing.Contact
@@ -43,6 +47,7 @@ func (t *Tenant) Submit(r routing.Report) *Ticket {
 func (k *Ticket) Report(r routing.Report) {
 	k.desk.tenant.locked(func() {
 		k.report = r
+		k.standing.Offers = slices.DeleteFunc(slices.Clone(k.standing.Offers), func(o routing.Offer) bool { return o.Round <= r.Round })
 		k.desk.review(r.Key)
 	})
 }
@@ -69,25 +74,23 @@ func (k *Ticket) compare(ct *routing.Contact) {
 			nudge(k.news)
 		}
 		if ct.Phase == routing.Ringing {
-			k.deliver(ct.Offer, k.desk.tenant.service.StoreName)
+			k.deliver(ct.Offers, k.desk.tenant.service.StoreName)
 		}
 	}
 }
 
 // deliver runs the race between the result paths: the first copy of an offer
 // wins, and repeats and older rounds are dropped.
-func (k *Ticket) deliver(offer *routing.Offer, path string) {
-	if k.report.Final() {
-		return
-	}
-	for _, seen := range []*routing.Offer{k.standing.Offer, k.report.Offer} {
-		if seen != nil && (seen.ID == offer.ID || seen.Round > offer.Round) {
-			return
-		}
-	}
-	k.standing.Offer, k.standing.Recorded = offer, true
-	nudge(k.news)
+func (k *Ticket) deliver(offers []routing.Offer, path string) {
 	t := k.desk.tenant
-	t.service.metrics.results.WithLabelValues(path).Inc()
-	t.log.Debug("result", zap.String("key", k.report.Key), zap.String("agent", offer.Agent), zap.String("path", path))
+	for _, offer := range offers {
+		if k.report.Final() || offer.Round <= max(k.delivered, k.report.Round) {
+			continue
+		}
+		k.delivered, k.standing.Recorded = offer.Round, true
+		k.standing.Offers = append(slices.Clip(k.standing.Offers), offer)
+		nudge(k.news)
+		t.service.metrics.results.WithLabelValues(path).Inc()
+		t.log.Debug("result", zap.String("key", k.report.Key), zap.String("agent", offer.Agent), zap.String("path", path))
+	}
 }

@@ -19,7 +19,7 @@ const (
 	leaseInterval = 200 * time.Millisecond
 	// dispatchBatch is how many offers, or expiries, share one commit.
 	dispatchBatch = 64
-	// sweepInterval is how often a quiet worker forgets old tombstones.
+	// sweepInterval is how often a quiet worker forgets old customers.
 	sweepInterval = 5 * time.Second
 	// rollCallLimit keeps a node that beats but cannot answer from stopping the tenant.
 	rollCallLimit = 5 * time.Second
@@ -167,15 +167,18 @@ func (t *Tenant) dispatch(ctx context.Context, began time.Time, troubles int) er
 }
 
 func (t *Tenant) publish(change *routing.Change, began time.Time, at Position) {
-	for key, ct := range change.Contacts {
-		if ct == nil {
+	for _, e := range change.Events {
+		if e.Type != routing.ContactOffered {
 			continue
 		}
-		t.service.broadcast(assignment{
-			Format: assignmentFormat, Tenant: t.name, Key: key, Visit: ct.Visit, Token: ct.Owner.Token,
-			Term: began, Seq: at.Seq, Offer: ct.Offer,
-		})
+		ct, offer := change.Contacts[e.Subject], e.Data.(routing.ContactData)
+		if ct.Callback == nil && offer.Round == ct.Round {
+			t.service.broadcast(assignment{
+				Format: assignmentFormat, Tenant: t.name, Key: ct.Key, Visit: ct.Visit, Token: ct.Owner.Token,
+				Term: began, Seq: at.Seq, Offers: ct.Offers,
+			})
+		}
 		t.service.metrics.offers.WithLabelValues(t.name).Inc()
-		t.log.Info("offered", zap.String("key", key), zap.String("agent", ct.Offer.Agent), zap.Int("round", ct.Round))
+		t.log.Info("offered", zap.String("key", ct.Key), zap.String("agent", offer.Agent), zap.Int("round", offer.Round))
 	}
 }

@@ -154,6 +154,8 @@ type Contact struct {
 	// Round counts the offers so far, and Offers holds those whose legs may still be up, oldest first.
 	Round  int     `json:"round,omitempty"`
 	Offers []Offer `json:"offers,omitempty"`
+	// Stranded contacts have neither a node nor a switch in reach. They are offered to nobody, since nobody could ring.
+	Stranded bool `json:"stranded,omitempty"`
 	// Tried lists the agents whose rings failed, the most recent last.
 	Tried      []string  `json:"tried,omitempty"`
 	Callback   *Callback `json:"callback,omitempty"`

@@ -36,6 +36,10 @@ func (c *Change) Observe(r Report) {
 		ct.Owner, ct.Owner.Grip = r.Owner, ""
 		c.saveContact(&ct, ContactResumed, c.now, nil, "")
 	}
+	if ct.Stranded && r.Owner.Grip == "" {
+		ct.Stranded = false
+		c.keep(&ct)
+	}
 	if ct.Phase == InMenu && r.Queue != "" {
 		ct.Call = r.Call
 		c.join(&ct)
@@ -175,6 +179,14 @@ func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
 	c.remember(&was, outcome, at)
 	if outcome == WillCallBack {
 		c.bookCallback(&was, at)
+	}
+}
+
+// Strand keeps a waiting contact from booking agents until its owner or its switch is heard from.
+func (c *Change) Strand(key string, owner Owner) {
+	if ct, known := c.contact(key); known && ct.Owner == owner && ct.unanswered() && ct.Callback == nil && !ct.Stranded {
+		ct.Stranded = true
+		c.keep(&ct)
 	}
 }
 
