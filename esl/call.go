@@ -8,7 +8,6 @@ import (
 
 	"github.com/percipia/eslgo"
 	"github.com/percipia/eslgo/command"
-	eslcall "github.com/percipia/eslgo/command/call"
 	"go.uber.org/zap"
 
 	"holdfast/acd"
@@ -46,7 +45,21 @@ type call struct {
 	hangUp  string
 	probeAt time.Time
 	sound   sound
-	leg     leg
+	// answered and left say whether this socket has answered the caller, and sent them out of Holdfast.
+	answered, left bool
+	// legs holds the rings that are open, serving the one that was bridged, and unwatch the filters of those that failed.
+	legs    []*leg
+	serving *leg
+	unwatch []command.Command
+	// refusedBy is the last queue that would not admit the caller.
+	refusedBy string
+	// class brings the site's answer to a lookup, which waits in newClass to be acted on.
+	class    <-chan string
+	newClass string
+	// agent is who is calling, if an agent is.
+	agent string
+	// unreported is set for what is no contact: a call that was not claimed, or an agent's action.
+	unreported bool
 }
 
 // serveCall gives up an unanswered caller when ctx ends, and a conversation when watching ends.
@@ -54,10 +67,10 @@ func (n *Node) serveCall(ctx, watching context.Context, socket net.Conn) {
 	c := &call{node: n, conn: newConn(socket, commandTimeout), log: n.Log, probeAt: time.Now().Add(probeInterval)}
 	defer c.conn.close()
 	err := c.claim()
-	if err == nil {
+	if c.unreported = err != nil; err == nil {
 		err = c.route(ctx)
 	}
-	if err == nil && c.talking() {
+	if err == nil && c.serving != nil {
 		err = c.talk(watching)
 	}
 	if c.conclude(err) {
@@ -65,55 +78,20 @@ func (n *Node) serveCall(ctx, watching context.Context, socket net.Conn) {
 	}
 }
 
-// route takes the caller as far as an agent, or turns them away.
-func (c *call) route(ctx context.Context) error {
-	if _, known := c.tenant.Config().Number(c.state.Entry); !known && c.state.Queue == "" && c.state.Owner.Claim == 1 {
-		c.log.Warn("no such number is configured", zap.String("dialled", c.state.Entry))
-		return c.leave(routing.QueueClosed, c.takeBack, "UNALLOCATED_NUMBER")
+// report gives the state to the service. The first is the submission.
+func (c *call) report() {
+	switch {
+	case c.unreported:
+	case c.ticket == nil:
+		c.ticket = c.tenant.Submit(c.state.Report)
+	default:
+		c.ticket.Report(c.state.Report)
 	}
-	err := c.adoptRing()
-	c.log.Info("call", zap.String("dialled", c.state.Dialled), zap.Int("visit", c.state.Visit), zap.Int("claim", c.state.Owner.Claim))
-	c.ticket = c.tenant.Submit(c.state.Report)
-	if err == nil && !c.watchdogArmed {
-		_, err = c.act(c.mine().cancel("watchdog"))
-	}
-	if err == nil {
-		_, err = c.conn.send(&eslcall.Execute{AppName: "answer", Sync: true})
-	}
-	for err == nil {
-		if c.state.Queue == "" {
-			err = c.menu(ctx)
-		}
-		if err == nil && c.state.Outcome == "" {
-			err = c.hold(ctx)
-		}
-		if !errors.Is(err, errOverruled) {
-			break
-		}
-		err = c.rejoin()
-	}
-	return err
-}
-
-// rejoin starts a new visit at the old rank, for a caller whom the store gave
-// up on but the switch still gives to this node.
-func (c *call) rejoin() error {
-	record, next := c.ticket.Standing().Overruled, c.state
-	next.Visit, next.Owner.Claim = record.Visit+1, max(next.Owner.Claim, record.Owner.Claim)+1
-	next.ArrivedAt, next.Offer, next.Ring = c.tenant.Now(), nil, ""
-	if _, err := c.act(c.mine().set(next.assignment())); err != nil {
-		return err
-	}
-	c.log.Warn("the caller is still here, and rejoins", zap.Int("visit", next.Visit))
-	err := c.stopRinging()
-	c.letGo(routing.Released)
-	c.state, c.ticket = next, c.tenant.Submit(next.Report)
-	return err
 }
 
 // conclude makes the final report, and says whether the socket must stay open.
 func (c *call) conclude(err error) (stayOpen bool) {
-	if c.ticket != nil && (errors.Is(err, errHungUp) || errors.Is(err, errTakenAway)) {
+	if !c.unreported && (errors.Is(err, errHungUp) || errors.Is(err, errTakenAway)) {
 		outcome := routing.Transferred
 		if errors.Is(err, errHungUp) {
 			outcome = outcomeOf(c.hangUp, routing.Abandoned)
@@ -144,21 +122,21 @@ func outcomeOf(cause string, usually routing.Outcome) routing.Outcome {
 }
 
 func (c *call) end(outcome routing.Outcome, at time.Time) {
-	if c.ticket == nil || c.state.Final() {
+	if c.unreported || c.state.Final() {
 		return
 	}
 	c.state.Outcome, c.state.EndedAt = outcome, at
-	c.ticket.Report(c.state.Report)
+	c.report()
 	c.node.ended.WithLabelValues(string(outcome)).Inc()
 	c.log.Info("ended", zap.String("outcome", string(outcome)))
 }
 
 func (c *call) letGo(grip routing.Grip) {
-	if c.ticket == nil || c.state.Final() {
+	if c.unreported || c.state.Final() {
 		return
 	}
 	c.state.Owner.Grip = grip
-	c.ticket.Report(c.state.Report)
+	c.report()
 	c.log.Info("let go", zap.String("grip", string(grip)))
 }
 

@@ -6,23 +6,34 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"holdfast/routing"
 )
 
 // The channel variables that a node shares with the dialplan and with repair.
 const (
-	varOwner   = "holdfast_owner"
-	varState   = "holdfast_state"
-	varTenant  = "holdfast_tenant"
-	varNumber  = "holdfast_number"
-	varQueue   = "holdfast_queue"
-	varReturn  = "holdfast_return"
-	varOutcome = "holdfast_outcome"
-	varRetry   = "holdfast_retry"
-	varTries   = "holdfast_tries"
-	varNodes   = "holdfast_nodes"
+	varOwner    = "holdfast_owner"
+	varState    = "holdfast_state"
+	varTenant   = "holdfast_tenant"
+	varNumber   = "holdfast_number"
+	varQueue    = "holdfast_queue"
+	varAgent    = "holdfast_agent"
+	varSkills   = "holdfast_skills"
+	varPriority = "holdfast_priority"
+	varClass    = "holdfast_class"
+	varMusic    = "holdfast_music"
+	varReturn   = "holdfast_return"
+	varOutcome  = "holdfast_outcome"
+	varRetry    = "holdfast_retry"
+	varTries    = "holdfast_tries"
+	varNodes    = "holdfast_nodes"
+	// varTrack names the agent whose call this is.
+	varTrack = "holdfast_track"
+	// varOffer is on an agent's leg for as long as it serves that offer.
+	varOffer = "holdfast_offer"
 	// varBridge is the switch's own. uuid_bridge sets it, and a claim clears it.
 	varBridge      = "bridge_uuid"
 	varDestination = "destination_number"
@@ -93,7 +104,16 @@ type channelState struct {
 	Format int `json:"v"`
 	// Entry is the extension by which this visit came in.
 	Entry string `json:"entry"`
+	// Sent is the queue that the dialplan asked for, if it did.
+	Sent string `json:"sent,omitempty"`
 	routing.Report
+}
+
+// successor returns the start of a later visit, with the same owner and place.
+func (s channelState) successor(visit int, now time.Time) channelState {
+	s.Report = routing.Report{Call: s.Call, Owner: s.Owner}
+	s.Visit, s.ArrivedAt = visit, now
+	return s
 }
 
 // inside reports whether a caller at this extension is still in the visit.
@@ -105,9 +125,10 @@ func isRetry(destination string) bool {
 	return strings.HasPrefix(destination, "holdfast") && strings.HasSuffix(destination, retrySuffix)
 }
 
-// assignment returns the NAME=VALUE that stores the state.
+// assignment returns the NAME=VALUE that stores the state. Every event repeats it, so it leaves out the rings that have failed.
 func (s channelState) assignment() string {
 	s.Format = stateFormat
+	s.Legs = slices.DeleteFunc(slices.Clone(s.Legs), func(l routing.Leg) bool { return l.Ring != "" && l.Ring != routing.Answered })
 	text, _ := json.Marshal(s) // It holds only strings, numbers and times.
 	return varState + "=" + base64.RawURLEncoding.EncodeToString(text)
 }

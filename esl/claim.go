@@ -3,21 +3,14 @@ package esl
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
-	"unicode"
 
-	"github.com/google/uuid"
 	"github.com/percipia/eslgo"
 	"github.com/percipia/eslgo/command"
 	"go.uber.org/zap"
 
 	"holdfast/acd"
-	"holdfast/routing"
 )
-
-// maxCallerText is how many characters of a caller's name or number are kept.
-const maxCallerText = 128
 
 var subscription = command.Event{Format: "plain", Listen: []string{
 	"CHANNEL_EXECUTE_COMPLETE", "CHANNEL_PARK", "CHANNEL_BRIDGE", "CHANNEL_HANGUP", "CHANNEL_HANGUP_COMPLETE", "DTMF", "BACKGROUND_JOB",
@@ -49,13 +42,14 @@ func (c *call) claim() error {
 	if previous.Channel != string(c.caller) { // A loopback leg inherits its parent's variables.
 		previous = channelState{}
 	}
-	c.state = c.nextState(previous, data)
+	c.state, c.agent = c.nextState(previous, data), c.agentOf(data)
 	c.log = c.log.With(zap.String("tenant", c.tenant.Name()), zap.String("key", c.state.Key))
 
 	// The filter goes first, or other calls' events get in.
 	setUp := []command.Command{command.Linger{Enabled: true}, watch("Unique-ID", string(c.caller)), subscription}
 	results, err := c.conn.evalAfter(setUp,
-		c.caller.ownedBy(unset).set(varOwner+"="+c.state.Owner.Token, c.state.assignment(), varQueue, varTries, varBridge, varOutcome),
+		c.caller.ownedBy(unset).set(varOwner+"="+c.state.Owner.Token, c.state.assignment(),
+			varQueue, varAgent, varSkills, varPriority, varTries, varBridge, varOutcome),
 		c.mine().cancel("outage"),
 		c.caller.get(varOwner))
 	if err != nil {
@@ -64,8 +58,24 @@ func (c *call) claim() error {
 	if err := c.judge(results[2]); err != nil {
 		return err
 	}
-	if previous.Offer != nil && previous.Visit < c.state.Visit && data.GetVariable(varBridge) == "" {
-		_, err = c.act(cancelRing(previous.Offer)) // The caller was moved while a phone rang.
+	if previous.Visit == c.state.Visit {
+		return nil
+	}
+	return c.tidyUp(previous, channel(data.GetVariable(varBridge)))
+}
+
+// tidyUp stops what an earlier visit left going: its recording, or phones that rang when the caller was moved.
+func (c *call) tidyUp(previous channelState, partner channel) (err error) {
+	var commands string
+	for _, l := range previous.Legs {
+		if partner != "" {
+			commands += c.mine().record("stop", l.Offer.Record)
+		} else {
+			commands += cancelRing(&l.Offer)
+		}
+	}
+	if commands != "" {
+		_, err = c.act(commands)
 	}
 	return err
 }
@@ -92,43 +102,4 @@ func (c *call) admit(data *eslgo.RawResponse) error {
 		return errDeclined
 	}
 	return nil
-}
-
-// nextState resumes the channel's visit, or starts the next if the caller was sent in anew.
-func (c *call) nextState(previous channelState, data *eslgo.RawResponse) channelState {
-	entry, queue := data.GetHeader("Caller-Destination-Number"), data.GetVariable(varQueue)
-	dialled := entry
-	if isRetry(entry) {
-		entry = data.GetVariable(varNumber)
-		dialled = entry
-	} else if queue != "" {
-		dialled = cmp.Or(data.GetHeader("Caller-RDNIS"), entry)
-	}
-	owner := routing.Owner{Node: c.node.Service.ID, Token: uuid.NewString(), Claim: previous.Owner.Claim + 1}
-	finished := previous.Outcome != "" || data.GetVariable(varBridge) != ""
-	if previous.Visit > 0 && !finished && queue == "" && entry == previous.Entry {
-		previous.Owner = owner
-		return previous
-	}
-	number := cmp.Or(displayable(data.GetHeader("Caller-Caller-ID-Number")), "anonymous")
-	visit := routing.Call{
-		Key: cmp.Or(previous.Key, fmt.Sprintf("%s:%s", number, c.caller)), Visit: previous.Visit + 1,
-		Caller: number, CallerName: displayable(fromSIPName.Replace(data.GetHeader("Caller-Caller-ID-Name"))), Dialled: displayable(dialled),
-		Switch: displayable(data.GetHeader("Core-UUID")), Channel: string(c.caller), ArrivedAt: c.tenant.Now(),
-	}
-	if known, _ := c.tenant.Config().Number(entry); queue != "" || known.Queue != "" {
-		visit.Queue, visit.JoinedAt = displayable(cmp.Or(queue, known.Queue)), visit.ArrivedAt
-	}
-	return channelState{Entry: entry, Report: routing.Report{Call: visit, Owner: owner}}
-}
-
-// displayable returns text that survives JSON and a SIP header unchanged.
-func displayable(text string) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text))
-	return strings.TrimSpace(string(runes[:min(len(runes), maxCallerText)]))
 }

@@ -2,7 +2,7 @@
 //
 // A [Node] takes outbound sockets, and runs one goroutine for each call:
 //
-//	claim.go → menu.go → hold.go ⇄ ring.go → talk.go
+//	claim.go → route.go ⇄ menu.go, hold.go ⇄ ring.go → talk.go
 //
 // Each phase waits in call.next, which also watches for what can end any of
 // them. [Switches] reaches calls that have no node, over inbound sockets, and

@@ -2,6 +2,7 @@ package esl
 
 import (
 	"strings"
+	"time"
 
 	"github.com/percipia/eslgo"
 
@@ -13,6 +14,7 @@ type leg struct {
 	offer                   *routing.Offer
 	id                      channel
 	answered, bridged, over bool
+	giveUpAt                time.Time
 	// cause is why the ring failed.
 	cause string
 	// hangUp is the event of the leg's ending, if it got as far as a channel.
@@ -21,7 +23,6 @@ type leg struct {
 
 func (l *leg) note(event *eslgo.Event) {
 	switch name := event.GetName(); {
-	case l.offer == nil:
 	case name == "BACKGROUND_JOB" && event.GetHeader("Job-UUID") == l.offer.ID:
 		status, detail, _ := strings.Cut(strings.TrimSpace(string(event.Body)), " ")
 		if status == "+OK" {
@@ -31,6 +32,8 @@ func (l *leg) note(event *eslgo.Event) {
 		}
 	case name == "CHANNEL_BRIDGE":
 		l.bridged = l.answered
+	case name == "CHANNEL_UNBRIDGE": // An off-hook agent's line outlives the conversation.
+		l.over = l.over || l.bridged && l.offer.Standby != ""
 	case event.GetHeader("Unique-ID") != string(l.id):
 	case name == "CHANNEL_PARK":
 		l.answered = true

@@ -4,36 +4,41 @@ import (
 	"context"
 	"time"
 
+	"github.com/percipia/eslgo"
+
 	"holdfast/routing"
 )
 
 // longestPrompt ends the wait for a prompt or an announcement that never finishes, such as a stream.
 const longestPrompt = 5 * time.Minute
 
-// menu has the caller choose a queue.
-func (c *call) menu(ctx context.Context) error {
-	number, known := c.tenant.Config().Number(c.state.Entry)
-	if !known { // It was removed while the caller was between nodes.
-		return c.turnAway(ctx, routing.Queue{}, routing.QueueClosed)
-	}
-	queue := number.Queue
-	for attempt := 0; queue == ""; attempt++ {
-		if attempt > number.Menu.Retries {
-			queue = number.Menu.Default
-			break
+// menu has the caller choose their way through a menu and those nested in it. The
+// destination that it returns carries the skills and priority of the choices on the way.
+func (c *call) menu(ctx context.Context, menu *routing.Menu) (routing.Destination, error) {
+	for {
+		choice, err := c.choose(ctx, menu)
+		if err != nil || choice.Menu == nil {
+			return choice, err
 		}
-		key, err := c.ask(ctx, number.Menu)
-		if err != nil {
-			return err
+		if err := c.announce(ctx, choice.Sound, choice.Sound); err != nil {
+			return choice, err
 		}
-		queue = number.Menu.Options[key]
+		inner, err := c.menu(ctx, choice.Menu)
+		if err != nil || !inner.Back {
+			inner.Skills, inner.Priority = inner.Skills.And(choice.Skills), inner.Priority+choice.Priority
+			return inner, err
+		}
 	}
-	c.state.Queue, c.state.JoinedAt = queue, c.tenant.Now()
-	if _, err := c.act(c.mine().set(c.state.assignment())); err != nil {
-		return err
+}
+
+func (c *call) choose(ctx context.Context, menu *routing.Menu) (routing.Destination, error) {
+	for range menu.Retries + 1 {
+		key, err := c.ask(ctx, menu)
+		if choice, valid := menu.Options[key]; valid || err != nil {
+			return choice, err
+		}
 	}
-	c.ticket.Report(c.state.Report)
-	return nil
+	return menu.Default, nil
 }
 
 // ask plays the prompt and returns the first key pressed, or "" after silence.
@@ -43,15 +48,32 @@ func (c *call) ask(ctx context.Context, menu *routing.Menu) (string, error) {
 	}
 	for until, prompting := time.Now().Add(longestPrompt), true; time.Now().Before(until); {
 		event, err := c.next(ctx, until)
-		if err != nil {
-			return "", err
-		}
-		if event != nil && event.GetName() == "DTMF" {
-			return event.GetHeader("DTMF-Digit"), nil
+		if key := c.key(event); key != "" || err != nil {
+			return key, err
 		}
 		if prompting && c.sound.over() {
 			until, prompting = time.Now().Add(menu.Timeout), false
 		}
 	}
 	return "", nil
+}
+
+// key returns the key that an event says the caller pressed, or "".
+func (c *call) key(event *eslgo.Event) string {
+	if event == nil || event.GetName() != "DTMF" || event.GetHeader("Unique-ID") != string(c.caller) {
+		return ""
+	}
+	return event.GetHeader("DTMF-Digit")
+}
+
+// announce plays a sound to its end. With no sound and no stand-in it does nothing.
+func (c *call) announce(ctx context.Context, sound, standIn string) error {
+	if sound == "" && standIn == "" {
+		return nil
+	}
+	err := c.play(sound, standIn, false)
+	for until := time.Now().Add(longestPrompt); err == nil && !c.sound.over() && time.Now().Before(until); {
+		_, err = c.next(ctx, until)
+	}
+	return err
 }

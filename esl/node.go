@@ -40,6 +40,8 @@ type Node struct {
 	refused *prometheus.CounterVec
 	rings   *prometheus.CounterVec
 	ended   *prometheus.CounterVec
+	looked  *prometheus.CounterVec
+	lookups lookups
 }
 
 // Serve takes calls until ctx ends. It then closes the listener, hands every
@@ -104,6 +106,7 @@ func (n *Node) register(sockets func() float64) {
 	n.refused = counter("calls_refused_total", "Sockets that this node closed without taking the call.", "reason")
 	n.rings = counter("rings_total", "Rings by their result.", "result")
 	n.ended = counter("calls_ended_total", "Visits that ended on this node.", "outcome")
+	n.looked = counter("lookups_total", "Customer lookups by their result.", "result")
 	auto.NewGaugeFunc(prometheus.GaugeOpts{Name: "holdfast_calls", Help: "Outbound sockets that this node holds."}, sockets)
 	auto.NewGauge(prometheus.GaugeOpts{Name: "holdfast_calls_limit", Help: "The most that it will hold."}).Set(float64(n.MaxCalls))
 }

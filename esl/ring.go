@@ -1,10 +1,8 @@
 package esl
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,149 +13,208 @@ import (
 )
 
 const (
-	// parkTimeout frees an agent who has answered, if no node comes to bridge them.
-	parkTimeout = 10 * time.Second
 	// ringGrace is how long past the ring timeout the switch gets to report on a ring.
 	ringGrace = 5 * time.Second
 	// stopInterval repeats a hang-up, which misses a leg that the switch has yet to create.
 	stopInterval = 100 * time.Millisecond
+	// standbyInterval is how often an off-hook agent's line is checked while it gets back from their last call.
+	standbyInterval = 20 * time.Millisecond
+	// settledKept is how many finished rings a report repeats. The store takes an older one that it has missed for a fault.
+	settledKept = 2 * routing.MaxRinging
 )
 
-// The switch leaves SIP's escapes in the names that it reads, adds none to those
-// that it writes, and cuts a name at a double quote, however that is escaped.
-var (
-	fromSIPName = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
-	toSIPName   = strings.NewReplacer(`\`, `\\`, `"`, `'`)
-)
-
-func (c *call) ringing() bool { return c.state.Offer != nil && c.state.Ring == "" }
-func (c *call) talking() bool { return c.state.Ring == routing.Answered }
-
-// watchLeg asks for the events of an offer's leg, and of the job that rings it, which has the same id.
-func (c *call) watchLeg(offer *routing.Offer) []command.Command {
-	c.leg = leg{offer: offer, id: channel(offer.ID)}
-	return []command.Command{watch("Unique-ID", offer.ID), watch("Job-UUID", offer.ID)}
+// watchLeg starts following an offer's leg, and the job that rings it, which has the same id.
+func (c *call) watchLeg(offer routing.Offer) (*leg, []command.Command) {
+	l := &leg{offer: &offer, id: legOf(offer), giveUpAt: time.Now().Add(offer.RingTimeout + ringGrace)}
+	filters := []command.Command{watch("Unique-ID", string(l.id)), watch("Job-UUID", offer.ID)}
+	if offer.Standby != "" {
+		filters[1] = command.Event{Format: "plain", Listen: []string{"CHANNEL_UNBRIDGE"}}
+	}
+	return l, filters
 }
 
-// ring calls the offer's agent. The leg is the switch's own job, so it outlives this node.
-func (c *call) ring(offer *routing.Offer) error {
-	if err := routing.CheckEndpoint(offer.Endpoint); err != nil || !plainID.MatchString(offer.ID) {
+// ring calls an offer's agent. The leg is the switch's own job, so it outlives this node.
+func (c *call) ring(offer routing.Offer) error {
+	before := c.state
+	c.state.Round, c.state.Legs = offer.Round, append(slices.Clip(c.state.Legs), routing.Leg{Offer: offer})
+	l, filters := c.watchLeg(offer)
+	if err := dialable(offer); err != nil {
 		c.log.Error("an offer cannot be dialled", zap.String("agent", offer.Agent), zap.Error(err))
-		c.state.Offer = offer
-		c.settle(routing.Fault)
+		c.settle(l, routing.Fault)
+		c.report()
 		return nil
 	}
 	// A switch that fails here has surely rung nobody, so the agent can be freed at once.
-	var unwatch []command.Command
-	if last := c.leg.offer; last != nil {
-		unwatch = []command.Command{
-			command.Filter{Delete: true, EventHeader: "Unique-ID", FilterValue: last.ID},
-			command.Filter{Delete: true, EventHeader: "Job-UUID", FilterValue: last.ID},
-		}
-	}
-	if _, err := c.conn.send(append(unwatch, c.watchLeg(offer)...)...); err != nil {
+	if _, err := c.conn.send(append(c.unwatch, filters...)...); err != nil {
+		c.state = before
 		return err
 	}
-	before := c.state
-	c.state.Offer, c.state.Ring, c.watchdogArmed = offer, "", false
-	// The switch percent-decodes the caller's name and number as it writes them into SIP.
-	variables := fmt.Sprintf("{origination_uuid=%s,originate_timeout=%d,park_timeout=%d,ignore_early_media=true,"+
-		"origination_caller_id_name=%s,origination_caller_id_number=%s}",
-		offer.ID, int(math.Ceil(offer.RingTimeout.Seconds())), int(parkTimeout.Seconds()),
-		escape(toSIPName.Replace(cmp.Or(c.state.CallerName, c.state.Caller))), escape(c.state.Caller))
-	results, err := c.act(
-		c.mine().cancel("watchdog"),
-		c.mine().set(c.state.assignment()),
-		api("bgapi", "uuid:"+offer.ID, choose(c.caller.get(varOwner), c.state.Owner.Token, "originate", "echo"), variables+offer.Endpoint, "&park()"))
+	c.unwatch, c.watchdogArmed = nil, false
+	dial := ""
+	if offer.Standby == "" {
+		dial = api("bgapi", "uuid:"+offer.ID, choose(c.caller.get(varOwner), c.state.Owner.Token, "originate", "echo"),
+			originate(offer, c.state.CallerName, c.state.Caller, agentMarks(c.state.Call, offer)...), "&park()")
+	}
+	results, err := c.act(c.mine().cancel("watchdog"), c.mine().set(c.state.assignment()), dial)
 	if results != nil && err != nil { // The fence held, so nothing rings.
 		c.state = before
+		return err
 	}
+	c.legs = append(c.legs, l)
 	if err == nil {
-		c.ticket.Report(c.state.Report)
+		c.report()
 		c.log.Info("ringing", zap.String("agent", offer.Agent), zap.Int("round", offer.Round))
 	}
 	return err
 }
 
-// adoptRing picks up the ring that an earlier owner began.
-func (c *call) adoptRing() error {
-	if !c.ringing() {
-		return nil
-	}
-	results, err := c.actAfter(c.watchLeg(c.state.Offer), c.leg.id.get("current_application"))
-	if results == nil {
-		return err
-	}
-	c.leg.answered = results[0] == "park"
-	if c.leg.over = gone(results[0]); c.leg.over { // It ended unseen, so it counts against nobody.
-		c.state.Ring, c.state.RingAt = routing.Fault, c.tenant.Now()
-	}
-	return err
-}
-
-// awaitRing follows the ring to a bridge or a miss.
-func (c *call) awaitRing(ctx context.Context) error {
-	for until := time.Now().Add(c.state.Offer.RingTimeout + ringGrace); time.Now().Before(until); {
-		if c.leg.over {
-			c.settle(c.leg.miss())
-			return nil
-		}
-		if c.leg.answered {
-			return c.bridge()
-		}
-		if _, err := c.next(ctx, until); err != nil {
+// adoptRings picks up the rings that an earlier owner began. One that has ended unseen is left out, and counts against nobody.
+func (c *call) adoptRings() error {
+	for _, open := range c.state.Legs {
+		l, filters := c.watchLeg(open.Offer)
+		results, err := c.actAfter(filters, l.id.get("current_application"))
+		if err != nil {
 			return err
 		}
+		if l.answered = results[0] == "park" && open.Offer.Standby == ""; gone(results[0]) {
+			c.state.Legs = slices.DeleteFunc(slices.Clone(c.state.Legs), func(o routing.Leg) bool { return o.Offer.ID == open.Offer.ID })
+		} else {
+			c.legs = append(c.legs, l)
+		}
 	}
-	if err := c.stopRinging(); err != nil {
-		return err
-	}
-	c.settle(routing.Fault)
 	return nil
+}
+
+// tendRings settles the rings that have failed, and bridges the first that has
+// been answered. It returns when to look again.
+func (c *call) tendRings() (next time.Time, err error) {
+	next = time.Now().Add(probeInterval)
+	defer func(open int) {
+		if len(c.legs) < open {
+			c.report()
+		}
+	}(len(c.legs))
+	for _, l := range slices.Clone(c.legs) {
+		if l.offer.Standby != "" && !l.answered && !l.over {
+			if err := c.checkStandby(l); err != nil {
+				return next, err
+			}
+			next = earliest(next, time.Now().Add(standbyInterval))
+		}
+		switch {
+		case l.over:
+			c.settle(l, l.miss())
+		case l.answered:
+			if err := c.bridge(l); err != nil || c.serving != nil {
+				return next, err
+			}
+		case time.Now().After(l.giveUpAt):
+			if _, err := c.act(cancelRing(l.offer)); err != nil {
+				return next, err
+			}
+			c.settle(l, routing.Fault)
+		default:
+			next = earliest(next, l.giveUpAt)
+		}
+	}
+	return next, nil
+}
+
+// checkStandby takes an off-hook agent's line as answered, once it is clear of their last call.
+func (c *call) checkStandby(l *leg) error {
+	results, err := c.act(l.id.get(varOffer))
+	if err == nil {
+		l.answered = results[0] == unset || results[0] == l.offer.ID
+		if l.over = gone(results[0]); l.over {
+			l.cause = "SUBSCRIBER_ABSENT"
+		}
+	}
+	return err
 }
 
 // bridge joins the legs and, in the same command, stops the switch from sending
 // the caller round the dialplan when this socket closes or the watchdog
 // fires, either of which would cut them off.
-func (c *call) bridge() error {
+func (c *call) bridge(l *leg) error {
+	bridged, mark := c.caller.when(c.caller.get(varBridge), string(l.id)), ""
+	if l.offer.Standby != "" {
+		mark = l.id.when(c.caller.get(varOwner), c.state.Owner.Token).set(varOffer + "=" + l.offer.ID)
+	}
 	results, err := c.act(
-		c.mine().cancel("watchdog")+c.mine().set("hangup_after_bridge=true"),
-		api("uuid_bridge", string(c.mine()), string(c.leg.id)),
-		c.caller.when(c.caller.get(varBridge), string(c.leg.id)).set("socket_resume=false"))
+		c.mine().cancel("watchdog")+c.mine().set("hangup_after_bridge=true")+mark,
+		api("uuid_bridge", string(c.mine()), string(l.id)),
+		bridged.set("socket_resume=false")+bridged.markAnswered(*l.offer, c.tenant.Now()),
+		bridged.record("start", l.offer.Record))
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(results[1], "+OK") {
-		c.settle(routing.Answered)
-		return nil
-	}
-	// Either the agent has hung up already, or the caller went during the command.
-	if _, err := c.act(); err != nil {
+	if !strings.HasPrefix(results[1], "+OK") {
+		// Either the agent has hung up already, or the caller went during the command.
+		if _, err = c.act(); err == nil {
+			c.settle(l, routing.Rejected)
+		}
 		return err
 	}
-	c.leg.over = true
-	c.settle(routing.Rejected)
+	if l.offer.Record != "" && !strings.HasPrefix(results[3], "+OK") {
+		c.log.Error("the recording did not start", zap.String("path", l.offer.Record), zap.String("reply", results[3]))
+	}
+	c.serving = l
+	c.settle(l, routing.Answered)
 	return nil
 }
 
-func (c *call) settle(ring routing.Ring) {
-	c.state.Ring, c.state.RingAt = ring, c.tenant.Now()
-	c.ticket.Report(c.state.Report)
+// settle notes what became of a ring, for the next report.
+func (c *call) settle(l *leg, ring routing.Ring) {
+	c.legs = slices.DeleteFunc(c.legs, func(open *leg) bool { return open == l })
+	if ring != routing.Answered && l.offer.Standby == "" {
+		c.unwatch = append(c.unwatch,
+			command.Filter{Delete: true, EventHeader: "Unique-ID", FilterValue: escape(l.offer.ID)},
+			command.Filter{Delete: true, EventHeader: "Job-UUID", FilterValue: escape(l.offer.ID)})
+	}
+	var legs []routing.Leg
+	for i, reported := range c.state.Legs {
+		if reported.Offer.ID == l.offer.ID {
+			reported.Ring, reported.At = ring, c.tenant.Now()
+		} else if reported.Ring != "" && reported.Ring != routing.Answered && len(c.state.Legs)-i > settledKept {
+			continue
+		}
+		legs = append(legs, reported)
+	}
+	c.state.Legs = legs
 	c.node.rings.WithLabelValues(string(ring)).Inc()
-	c.log.Info("rang", zap.String("agent", c.state.Offer.Agent), zap.String("result", string(ring)), zap.String("cause", c.leg.cause))
+	c.log.Info("rang", zap.String("agent", l.offer.Agent), zap.String("result", string(ring)), zap.String("cause", l.cause))
 }
 
-// stopRinging ends the agent's leg, which the switch leaves ringing when the caller goes.
+// stopRinging ends the rings that are open, which the switch leaves ringing when the caller is answered or goes.
 func (c *call) stopRinging() error {
-	for giveUp := time.Now().Add(commandTimeout); c.ringing() && !c.leg.over && time.Now().Before(giveUp); {
-		if _, err := c.conn.eval(cancelRing(c.state.Offer)); err != nil {
-			return err
-		}
-		for again := time.Now().Add(stopInterval); !c.leg.over && time.Now().Before(again); {
-			if _, err := c.receive(context.Background(), again); err != nil {
-				return err
+	giveUp := time.Now().Add(commandTimeout)
+	for again := (time.Time{}); ; {
+		var cancels string
+		for _, l := range slices.Clone(c.legs) {
+			if l.over || l.offer.Standby != "" || time.Now().After(giveUp) {
+				c.settle(l, routing.Cancelled)
+			} else {
+				cancels += cancelRing(l.offer)
 			}
 		}
+		if cancels == "" {
+			return nil
+		}
+		if !time.Now().Before(again) {
+			if _, err := c.conn.eval(cancels); err != nil {
+				return err
+			}
+			again = time.Now().Add(stopInterval)
+		}
+		if _, err := c.receive(context.Background(), again); err != nil {
+			return err
+		}
 	}
-	return nil
+}
+
+func earliest(a, b time.Time) time.Time {
+	if b.IsZero() || a.Before(b) {
+		return a
+	}
+	return b
 }

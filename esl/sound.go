@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/percipia/eslgo"
+	"github.com/percipia/eslgo/command"
 	eslcall "github.com/percipia/eslgo/command/call"
 	"go.uber.org/zap"
 )
@@ -14,6 +15,8 @@ import (
 const (
 	holdTone    = "tone_stream://v=-20;%(400,100,440,554);%(400,1600,494,659);loops=-1"
 	promptTone  = "tone_stream://%(300,0,800)"
+	confirmTone = "tone_stream://%(150,50,700);%(300,0,1400)"
+	refusalTone = "tone_stream://%(200,100,300);loops=3"
 	goodbyeTone = "tone_stream://%(274,0,913.8);%(274,0,1370.6);%(380,400,1776.7);loops=2"
 )
 
@@ -82,6 +85,10 @@ func (c *call) startSound() error {
 	}
 	s.id, s.startedAt, s.againAt = uuid.NewString(), time.Now(), time.Time{}
 	name := choose("x${"+varOwner+"}${"+varBridge+"}", "x"+c.state.Owner.Token, escape(s.name), "")
-	_, err := c.conn.send(&eslcall.Execute{AppName: "playback", AppArgs: api("url_decode", name), AppUUID: s.id, Sync: true})
+	commands := []command.Command{&eslcall.Execute{AppName: "playback", AppArgs: api("url_decode", name), AppUUID: s.id, Sync: true}}
+	if !c.answered {
+		commands, c.answered = []command.Command{&eslcall.Execute{AppName: "answer", Sync: true}, commands[0]}, true
+	}
+	_, err := c.conn.send(commands...)
 	return err
 }

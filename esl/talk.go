@@ -9,28 +9,29 @@ import (
 
 // talk watches a conversation until the agent's own leg ends, wherever the caller goes meanwhile.
 func (c *call) talk(ctx context.Context) error {
-	for dismissed := false; !c.leg.over; {
-		if _, err := c.receive(ctx, c.probeAt); err != nil {
-			return err
-		}
-		var err error
+	l, losers := c.serving, len(c.legs)
+	err := c.stopRinging()
+	if losers > 0 {
+		c.report()
+	}
+	for dismissed := false; err == nil && !l.over; {
 		switch {
-		case c.leg.over:
 		case c.ticket.Standing().Overruled != nil:
 			return errOverruled
-		case c.hangUp != "" && !c.leg.bridged && !dismissed: // The caller left before the bridge took hold.
+		case c.hangUp != "" && !l.bridged && !dismissed: // The caller left before the bridge took hold.
 			dismissed = true
-			_, err = c.conn.eval(cancelRing(c.state.Offer))
+			_, err = c.conn.eval(cancelRing(l.offer))
 		case !time.Now().Before(c.probeAt):
 			var results []string
-			if results, err = c.conn.eval(c.leg.id.exists()); err == nil {
-				c.leg.over, c.probeAt = results[0] == "false", time.Now().Add(probeInterval)
+			if results, err = c.conn.eval(l.id.get(varOffer)); err == nil {
+				l.over, c.probeAt = results[0] != l.offer.ID, time.Now().Add(probeInterval)
 			}
-		}
-		if err != nil {
-			return err
+		default:
+			_, err = c.receive(ctx, c.probeAt)
 		}
 	}
-	c.end(outcomeOf(c.leg.detail("Hangup-Cause"), routing.Completed), c.tenant.Now())
-	return nil
+	if err == nil {
+		c.end(outcomeOf(l.detail("Hangup-Cause"), routing.Completed), c.tenant.Now())
+	}
+	return err
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/percipia/eslgo"
 
+	"holdfast/acd"
 	"holdfast/routing"
 )
 
 // receive waits until an event comes, the ticket has news, or a time passes.
-// It notes what the event says of the two legs, and returns it, or nil.
+// It notes what the event says of the legs, and returns it, or nil.
 func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, error) {
 	if len(c.conn.stash) == 0 {
 		var news <-chan struct{}
@@ -24,6 +25,7 @@ func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, erro
 				return nil, err
 			}
 		case <-news:
+		case c.newClass = <-c.class:
 		case <-time.After(time.Until(until)):
 		case <-ctx.Done():
 			return nil, ctx.Err()
@@ -32,7 +34,12 @@ func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, erro
 	event := c.conn.pop()
 	if event != nil {
 		c.noteHangUp(event)
-		c.leg.note(event)
+		for _, l := range c.legs {
+			l.note(event)
+		}
+		if c.serving != nil {
+			c.serving.note(event)
+		}
 	}
 	return event, nil
 }
@@ -40,13 +47,10 @@ func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, erro
 // next is receive for the phases before the bridge. It keeps the sound playing,
 // and returns as an error whatever ends them all. It may return early, so callers loop.
 func (c *call) next(ctx context.Context, until time.Time) (*eslgo.Event, error) {
-	if c.probeAt.Before(until) {
-		until = c.probeAt
+	if c.ticket == nil {
+		c.report()
 	}
-	if again := c.sound.againAt; !again.IsZero() && again.Before(until) {
-		until = again
-	}
-	event, err := c.receive(ctx, until)
+	event, err := c.receive(ctx, earliest(earliest(until, c.probeAt), c.sound.againAt))
 	switch {
 	case err != nil:
 		return nil, err
@@ -65,13 +69,18 @@ func (c *call) next(ctx context.Context, until time.Time) (*eslgo.Event, error) 
 }
 
 func (c *call) upkeep() (err error) {
-	standing := c.ticket.Standing()
+	var standing acd.Standing
+	if c.ticket != nil {
+		standing = c.ticket.Standing()
+	}
 	switch now := time.Now(); {
 	case standing.Overruled != nil && !c.state.Final():
 		return errOverruled
-	case c.watchdogArmed && standing.Recorded && standing.Offer == nil: // With an offer, ring does it.
+	case c.watchdogArmed && standing.Recorded && len(standing.Offers) == 0: // With an offer, ring does it.
 		c.watchdogArmed = false
 		_, err = c.act(c.mine().cancel("watchdog"))
+	case c.newClass != "":
+		err = c.reclassify()
 	case !c.sound.againAt.IsZero() && !now.Before(c.sound.againAt):
 		err = c.startSound()
 	case !now.Before(c.probeAt):

@@ -139,7 +139,7 @@ type CallbackRules struct {
 
 // Allows reports whether the site may dial a number.
 func (r *CallbackRules) Allows(number string) bool {
-	if r == nil || !identifies(number) {
+	if r == nil || !Identifies(number) {
 		return false
 	}
 	matched, err := regexp.MatchString(`^(?:`+r.Allow+`)$`, number)

@@ -25,9 +25,9 @@ type Customer struct {
 
 var phoneNumber = regexp.MustCompile(`^\+?\d{3,20}$`)
 
-// identifies reports whether a number belongs to one customer. Carriers fill a
+// Identifies reports whether a number belongs to one customer. Carriers fill a
 // withheld one with a word, with zeros, or with "anonymous" spelt on a keypad.
-func identifies(number string) bool {
+func Identifies(number string) bool {
 	digits := strings.TrimLeft(number, "+0")
 	return phoneNumber.MatchString(number) && digits != "" && digits != "266696687"
 }
@@ -70,7 +70,7 @@ func (c *Change) remember(ct *Contact, outcome Outcome, at time.Time) {
 	case ct.unanswered() && (outcome == Abandoned || outcome == Lost) && q.Resume > 0:
 		customer.Queue, customer.Rank, customer.LeftAt, life = ct.Queue, ct.Rank, at, q.Resume
 	}
-	if life == 0 || !identifies(ct.Caller) || !known && len(c.floor.records.Customers) >= maxCustomers {
+	if life == 0 || !Identifies(ct.Caller) || !known && len(c.floor.records.Customers) >= maxCustomers {
 		return
 	}
 	if until := at.Add(life); until.After(customer.ForgetAt) {

@@ -3,6 +3,7 @@ package routing
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -48,9 +49,13 @@ func newOffer(id string, q *Queue, ct *Contact, a *Agent, at time.Time) Offer {
 		offer.Standby = a.Standby.Channel
 	}
 	if q.Record != "" {
+		call := cmp.Or(ct.Channel, id)
+		if ct.Visit > 1 && ct.Callback == nil { // Or it would replace the first visit's recording.
+			call += "-" + strconv.Itoa(ct.Visit)
+		}
 		offer.Record = strings.NewReplacer(
 			"{queue}", pathSafe(q.Name), "{agent}", pathSafe(a.ID), "{caller}", pathSafe(ct.Caller), "{dialled}", pathSafe(ct.Dialled),
-			"{uuid}", pathSafe(cmp.Or(ct.Channel, id)), "{leg}", id, "{date}", at.UTC().Format(time.DateOnly), "{time}", at.UTC().Format("15-04-05"),
+			"{uuid}", pathSafe(call), "{leg}", id, "{date}", at.UTC().Format(time.DateOnly), "{time}", at.UTC().Format("15-04-05"),
 		).Replace(q.Record)
 	}
 	return offer

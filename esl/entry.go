@@ -1,0 +1,94 @@
+package esl
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/google/uuid"
+	"github.com/percipia/eslgo"
+	"go.uber.org/zap"
+
+	"holdfast/routing"
+)
+
+// maxCallerText is how many characters of a caller's name or number are kept.
+const maxCallerText = 128
+
+// nextState resumes the channel's visit, or starts the next if the caller was sent in anew.
+func (c *call) nextState(previous channelState, data *eslgo.RawResponse) channelState {
+	entry, queue := data.GetHeader("Caller-Destination-Number"), displayable(data.GetVariable(varQueue))
+	dialled := entry
+	if isRetry(entry) {
+		entry = data.GetVariable(varNumber)
+		dialled = entry
+	} else if queue != "" {
+		dialled = cmp.Or(previous.Dialled, data.GetHeader("Caller-RDNIS"), entry)
+	}
+	owner := routing.Owner{Node: c.node.Service.ID, Token: uuid.NewString(), Claim: previous.Owner.Claim + 1}
+	finished := previous.Outcome != "" || data.GetVariable(varBridge) != ""
+	if previous.Visit > 0 && !finished && queue == "" && entry == previous.Entry {
+		previous.Owner = owner
+		return previous
+	}
+	number := cmp.Or(previous.Caller, displayable(data.GetHeader("Caller-Caller-ID-Number")), "anonymous")
+	visit := routing.Call{
+		Key: cmp.Or(previous.Key, fmt.Sprintf("%s:%s", number, c.caller)), Visit: previous.Visit + 1,
+		Caller: number, CallerName: displayable(fromSIPName.Replace(data.GetHeader("Caller-Caller-ID-Name"))), Dialled: displayable(dialled),
+		Switch: displayable(data.GetHeader("Core-UUID")), Channel: string(c.caller), ArrivedAt: c.tenant.Now(),
+		Class: cmp.Or(displayable(data.GetVariable(varClass)), previous.Class), Agent: displayable(data.GetVariable(varAgent)),
+	}
+	if retry := data.GetVariable(varRetry); destination.MatchString(retry) {
+		visit.Dialplan = strings.Replace(retry, retrySuffix+" ", " ", 1)
+	}
+	if visit.Class == "" {
+		c.tenant.Peek(func(f *routing.Floor) { visit.Class = f.ClassOf(number) })
+	}
+	var skillsErr, priorityErr error
+	visit.Skills, skillsErr = parseSkills(data.GetVariable(varSkills))
+	visit.Priority, priorityErr = parsePriority(data.GetVariable(varPriority))
+	if err := cmp.Or(skillsErr, priorityErr); err != nil {
+		c.log.Warn("ignoring a variable that the dialplan set", zap.String("key", visit.Key), zap.Error(err))
+	}
+	return channelState{Entry: entry, Sent: queue, Report: routing.Report{Call: visit, Owner: owner}}
+}
+
+// parseSkills reads "spanish=2,refunds", in which a skill with no level needs level 1.
+func parseSkills(text string) (routing.Skills, error) {
+	var skills routing.Skills
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		name, level, _ := strings.Cut(item, "=")
+		number, _ := strconv.Atoi(cmp.Or(strings.TrimSpace(level), "1")) // Check refuses the 0 that a failure leaves.
+		skill := routing.Skills{strings.TrimSpace(name): number}
+		if err := skill.Check(); err != nil || len(skills) == maxCallSkills {
+			return nil, fmt.Errorf("%s %.128q is not up to %d skills such as spanish=2,refunds", varSkills, text, maxCallSkills)
+		}
+		skills = skills.And(skill)
+	}
+	return skills, nil
+}
+
+const maxCallSkills = 32
+
+func parsePriority(text string) (time.Duration, error) {
+	seconds, err := strconv.ParseFloat(cmp.Or(strings.TrimSpace(text), "0"), 64)
+	if within := math.Abs(seconds) <= routing.MaxPriority.Seconds(); err != nil || !within {
+		return 0, fmt.Errorf("%s %.32q is not a number of seconds within a day", varPriority, text)
+	}
+	return time.Duration(seconds * float64(time.Second)), nil
+}
+
+// displayable returns text that survives JSON and a SIP header unchanged.
+func displayable(text string) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text))
+	return strings.TrimSpace(string(runes[:min(len(runes), maxCallerText)]))
+}

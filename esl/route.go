@@ -1,0 +1,194 @@
+package esl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"go.uber.org/zap"
+
+	"holdfast/routing"
+)
+
+// An exit is where a caller goes next, and how the visit ends if that is out of their queue.
+type exit struct {
+	to      routing.Destination
+	outcome routing.Outcome
+}
+
+// route takes the caller as far as an agent, or out of Holdfast.
+func (c *call) route(ctx context.Context) error {
+	number, known := c.tenant.Config().Number(c.state.Entry)
+	next := exit{number.Destination, routing.Transferred}
+	switch {
+	case c.state.Queue != "":
+	case c.state.Sent != "":
+		next.to = routing.Destination{Queue: c.state.Sent}
+	case number.Action != "":
+		return c.serveAgent(ctx, number.Action)
+	case !known && c.state.Owner.Claim == 1:
+		c.log.Warn("no such number is configured", zap.String("dialled", c.state.Entry))
+		c.unreported = true
+		return c.leave(routing.QueueClosed, c.takeBack, "UNALLOCATED_NUMBER")
+	case !known: // It was removed while the caller was between nodes.
+		next.outcome = routing.QueueClosed
+	}
+	c.log.Info("call", zap.String("dialled", c.state.Dialled), zap.Int("visit", c.state.Visit), zap.Int("claim", c.state.Owner.Claim))
+	c.lookUp(ctx)
+	err := c.adoptRings()
+	queued := c.state.Queue != ""
+	if queued {
+		c.report()
+	}
+	if err == nil && !c.watchdogArmed {
+		_, err = c.act(c.mine().cancel("watchdog"))
+	}
+	for err == nil && c.serving == nil && !c.left {
+		if queued {
+			next, err = c.hold(ctx)
+		} else {
+			err = c.follow(ctx, next)
+		}
+		if queued = !queued; errors.Is(err, errOverruled) {
+			err = c.rejoin()
+			queued = c.state.Queue != ""
+		}
+	}
+	return err
+}
+
+// follow goes through sounds, menus and the queues' rules until the caller has joined a queue or left.
+func (c *call) follow(ctx context.Context, next exit) (err error) {
+	for err == nil {
+		to := next.to
+		c.state.Skills, c.state.Priority = c.state.Skills.And(to.Skills), c.state.Priority+to.Priority
+		if to.Queue == "" && to.Menu == nil {
+			return c.turnAway(ctx, next)
+		}
+		if err = c.announce(ctx, to.Sound, to.Sound); err != nil {
+			break
+		}
+		if to.Menu != nil {
+			next.to, err = c.menu(ctx, to.Menu)
+			continue
+		}
+		current := c.tenant.Connected()
+		c.tenant.Peek(func(f *routing.Floor) {
+			next.to, next.outcome = f.Admit(to.Queue, c.state.Class, c.tenant.Now(), current)
+		})
+		if next.outcome == "" {
+			return c.join(to.Queue)
+		}
+		c.log.Info("diverted", zap.String("queue", to.Queue), zap.String("why", string(next.outcome)))
+		c.refusedBy = to.Queue
+	}
+	return err
+}
+
+// join puts the caller in a queue. One who comes from another starts a new visit, and brings their wait with them.
+func (c *call) join(queue string) error {
+	next, now := c.state, c.tenant.Now()
+	if next.Queue != "" {
+		next = next.successor(next.Visit+1, now)
+		next.Priority, next.Agent = next.Priority+now.Sub(next.JoinedAt), ""
+	}
+	next.Queue, next.JoinedAt, next.Priority = queue, now, min(max(next.Priority, -routing.MaxPriority), routing.MaxPriority)
+	settings, _ := c.tenant.Config().Queue(queue)
+	_, err := c.act(c.mine().set(next.assignment()), c.mine().markJoined(next.Call), c.mine().setText(varMusic, cmp.Or(settings.Music, holdTone)))
+	if err == nil {
+		c.begin(next)
+	}
+	return err
+}
+
+// rejoin starts a new visit at the old rank, for a caller whom the store gave
+// up on but the switch still gives to this node.
+func (c *call) rejoin() error {
+	record := c.ticket.Standing().Overruled
+	next := c.state.successor(record.Visit+1, c.tenant.Now())
+	next.Owner.Claim = max(next.Owner.Claim, record.Owner.Claim) + 1
+	if _, err := c.act(c.mine().set(next.assignment())); err != nil {
+		return err
+	}
+	c.log.Warn("the caller is still here, and rejoins", zap.Int("visit", next.Visit))
+	err := c.stopRinging()
+	c.letGo(routing.Released)
+	c.begin(next)
+	return err
+}
+
+// begin reports a state, on a new ticket if it is a new visit.
+func (c *call) begin(next channelState) {
+	if next.Visit != c.state.Visit {
+		c.ticket = nil
+	}
+	c.state = next
+	c.report()
+}
+
+// turnAway ends the visit of a caller whom nobody answered: by a transfer, or by an announcement and a hang-up.
+func (c *call) turnAway(ctx context.Context, next exit) error {
+	if c.state.Queue == "" && c.refusedBy != "" { // The visit counts as that queue's.
+		c.state.Queue, c.state.JoinedAt = c.refusedBy, c.tenant.Now()
+	}
+	if err := c.finish(next.outcome); err != nil {
+		return err
+	}
+	sound, destination := next.to.Sound, next.to.Transfer
+	if c.takeBack != "" && next.outcome == routing.TimedOut {
+		sound, destination = "", c.takeBack
+	} else if !next.to.Callback {
+		destination = cmp.Or(destination, c.takeBack)
+	}
+	standIn := sound
+	if next.to.Callback {
+		standIn = confirmTone
+	} else if destination == "" {
+		standIn = goodbyeTone
+	}
+	if err := c.announce(ctx, sound, standIn); err != nil {
+		return err
+	}
+	return c.leave(next.outcome, destination, "NORMAL_CLEARING")
+}
+
+// finish ends the visit of a caller who is still on the line. It asks the switch
+// first, since a node that has been frozen must not end a visit that went on without it.
+func (c *call) finish(outcome routing.Outcome) error {
+	if c.state.Outcome != "" {
+		return nil
+	}
+	now := c.tenant.Now()
+	if _, err := c.act(c.mine().cancel("watchdog"), c.mine().markCancelled(outcome, now)); err != nil {
+		return err
+	}
+	c.watchdogArmed = false
+	err := c.stopRinging()
+	if err == nil {
+		c.end(outcome, now)
+	}
+	return err
+}
+
+// leave transfers the caller out of Holdfast, or with no destination hangs up.
+func (c *call) leave(outcome routing.Outcome, destination, cause string) error {
+	left := c.caller.ownedBy(c.state.Owner.Token + ownerLeft)
+	exit := left.hangUp(cause)
+	if destination != "" {
+		exit = left.transfer(destination)
+	}
+	_, err := c.act(c.mine().cancel("watchdog"), c.farewell(outcome), exit)
+	c.left = true
+	return err
+}
+
+// ownerLeft, after a token, marks a caller who has left: nobody owns them, and no late socket may claim them.
+const ownerLeft = "-left"
+
+// farewell marks the visit as over on the channel, and stops the switch from bringing
+// the caller back. The site's way back is spent, or a return to Holdfast would be a loop.
+func (c *call) farewell(outcome routing.Outcome) string {
+	last := c.state
+	last.Outcome, last.EndedAt = cmp.Or(last.Outcome, outcome), c.tenant.Now()
+	return c.mine().set("socket_resume=false", varReturn, varOutcome+"="+string(outcome), last.assignment(), varOwner+"="+c.state.Owner.Token+ownerLeft)
+}
