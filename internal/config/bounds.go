@@ -15,7 +15,7 @@ const (
 	// maxRun bounds a run of blanks or of <, which it scans again from each of them.
 	maxRun = 1024
 	// maxDepth and maxPath bound the path that it spells out for every value.
-	maxDepth = 16
+	maxDepth = 32
 	maxPath  = 600
 	// maxKeys bounds a mapping, whose entries it copies once for each key.
 	maxKeys = 1024
@@ -70,7 +70,7 @@ func (r *reader) bound(tokens token.Tokens) (body token.Tokens) {
 		case t.Type == token.InvalidType:
 			return tokens // The parser names it before it does anything else.
 		case t.Type == token.CommentType:
-			if hashOption.MatchString(t.Value) && slices.ContainsFunc(o.levels, func(l level) bool { return l.key == "options" }) {
+			if hashOption.MatchString(t.Value) && slices.ContainsFunc(o.levels, func(l level) bool { return l.key == "options" || l.key == "keys" }) {
 				r.fault(at, `put the menu key in quotes, "#": without them this line is a comment`)
 			}
 			continue

@@ -2,8 +2,9 @@
 //
 // Reading has four steps: bytes become text (syntax.go), the tokens are held to
 // limits (bounds.go), aliases and merges are resolved into a tree (tree.go),
-// and the tree is checked against the schema (schema.go, values.go). A file
-// with any fault is refused whole.
+// and the tree is checked against the schema (schema*.go). A file with any fault
+// is refused whole. The schema is tables of fields (fields.go), which also turn
+// a configuration back into a tree for writing (marshal.go).
 package config
 
 import (
@@ -21,6 +22,8 @@ const (
 	MaxSize    = 32 << 20
 	MaxQueues  = 10_000
 	MaxNumbers = 10_000
+	MaxHours   = 1000
+	MaxClasses = 1000
 	MaxAgents  = 100_000
 )
 
@@ -32,23 +35,23 @@ type File struct {
 }
 
 // Parse reads a configuration. Its error is an [*Error], whose messages call the text by name.
-func Parse(name string, text []byte) (File, error) {
-	r := &reader{report: &Error{Name: name}}
-	var file File
+func Parse(name string, text []byte) (File, error) { return parse(name, text, (*reader).file) }
+
+func parse[V any](name string, text []byte, read func(*reader, *node) V) (none V, err error) {
+	r := &reader{report: &Error{Name: name}, defined: map[definition]Position{}, mentions: map[definition][]mention{}}
 	if body := r.syntax(text); body != nil {
 		// A tree with holes would only add false faults to the true ones.
 		if root := r.tree(body); r.report.clean() {
-			file = r.file(root)
+			if value := read(r, root); r.report.clean() {
+				return value, nil
+			}
 		}
 	}
-	if !r.report.clean() {
-		if r.noBreak.Line > 0 {
-			r.fault(r.noBreak, "this is a no-break space, as pasted from a web page; use a plain one")
-		}
-		r.report.sort()
-		return File{}, r.report
+	if r.noBreak.Line > 0 {
+		r.fault(r.noBreak, "this is a no-break space, as pasted from a web page; use a plain one")
 	}
-	return file, nil
+	r.report.sort()
+	return none, r.report
 }
 
 // Read parses the file at path, and also returns its bytes.

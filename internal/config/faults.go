@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -68,10 +69,15 @@ func (e *Error) sort() {
 // A reader carries on after a fault, so that one run finds them all.
 type reader struct {
 	report *Error
-	// queues holds the names that numbers and menus may lead to.
-	queues []string
-	// defined holds where each queue, number and agent first appeared.
+	// defined holds where each named item first appeared.
 	defined map[definition]Position
+	// item is the one being read, and mentions holds the names that each has used.
+	item     definition
+	mentions map[definition][]mention
+	// zone is the file's time zone, if it has one.
+	zone string
+	// copied is the size of the options that menus have taken for their defaults.
+	copied int
 	// noBreak is the first no-break space that stands where YAML needs a plain one, if any.
 	// It is harmless in a comment, so it is named only when the file is wrong anyway.
 	noBreak Position
@@ -90,8 +96,14 @@ func (r *reader) fault(at Position, format string, args ...any) {
 	}
 }
 
-// show quotes a value for a message.
+// The parts of a URL that may be secret: its user, and its query.
+var urlUser, urlQuery = regexp.MustCompile(`//[^/?]*@`), regexp.MustCompile(`(?s)(/.*?\?).+`)
+
+// show quotes a value for a message, which may be logged.
 func show(text string) string {
+	if strings.Contains(text, "/") {
+		text = urlQuery.ReplaceAllString(urlUser.ReplaceAllString(text, "//...@"), "$1...")
+	}
 	if utf8.RuneCountInString(text) > maxShown {
 		return fmt.Sprintf("%.*q...", maxShown, text)
 	}

@@ -2,19 +2,16 @@ package config
 
 import (
 	"bytes"
-	"fmt"
-	"maps"
+	"encoding/json"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
-	"time"
-
-	"holdfast/routing"
 )
 
+// lineWidth is the longest that a value is written on its key's line.
+const lineWidth = 100
+
 var (
-	plainWord = regexp.MustCompile(`^[A-Za-z/][\w./-]*$`)
+	plainWord = regexp.MustCompile(`^([A-Za-z/][\w./-]*|-?(\d[\d.]*(h|ms|m|s))+)$`)
 	// Words that this or some other YAML reader takes for something other than text.
 	reservedWord = regexp.MustCompile(`^(?i:null|true|false|yes|no|on|off|y|n)$`)
 )
@@ -22,76 +19,73 @@ var (
 // Marshal writes a file that parses back equal. It spells out the defaults, and gives each agent one line.
 func Marshal(file File) []byte {
 	var w writer
-	w.line("version: %d", Version)
-	w.optional("", "tenant", file.Tenant)
-	section(&w, "queues", file.Queues, w.queue)
-	section(&w, "numbers", file.Numbers, w.number)
-	section(&w, "agents", file.Agents, w.agent)
+	for _, p := range describe(fileFields(&file, new(""))).pairs {
+		if p.value.kind == scalar {
+			w.WriteString(p.key.text + ": " + flow(p.value) + "\n")
+			continue
+		}
+		w.WriteString(p.key.text + ":\n")
+		if p.value.kind == mapping {
+			w.block(p.value, "  ", "  ")
+		}
+		for _, item := range p.value.items {
+			if p.key.text == "agents" {
+				w.WriteString("  - " + flow(item) + "\n")
+			} else {
+				w.block(item, "  - ", "    ")
+			}
+		}
+	}
 	return w.Bytes()
 }
 
 type writer struct{ bytes.Buffer }
 
-func (w *writer) line(format string, args ...any) {
-	w.Write(fmt.Appendf(w.AvailableBuffer(), format+"\n", args...))
-}
-
-func (w *writer) optional(indent, key, value string) {
-	if value != "" {
-		w.line("%s%s: %s", indent, key, quote(value))
+// block writes a mapping or a list with a line for each entry. The first line starts with lead.
+func (w *writer) block(n *node, lead, indent string) {
+	for _, item := range n.items {
+		w.WriteString(indent + "- " + flow(item) + "\n")
+	}
+	for _, p := range n.pairs {
+		w.WriteString(lead + quote(p.key.text) + ":")
+		if text := flow(p.value); p.value.kind == scalar || len(text) <= lineWidth {
+			w.WriteString(" " + text + "\n")
+		} else {
+			w.WriteString("\n")
+			w.block(p.value, indent+"  ", indent+"  ")
+		}
+		lead = indent
 	}
 }
 
-func section[T any](w *writer, key string, items []T, write func(T)) {
-	if len(items) > 0 {
-		w.line("%s:", key)
-	}
-	for _, item := range items {
-		write(item)
-	}
+func flow(n *node) string { return string(n.appendTo(nil, quote)) }
+
+func (n *node) json() []byte {
+	return n.appendTo(nil, func(text string) string {
+		quoted, _ := json.Marshal(text) // Every string has an encoding.
+		return string(quoted)
+	})
 }
 
-func (w *writer) queue(q routing.Queue) {
-	w.line("  - name: %s", quote(q.Name))
-	if len(q.Skills) > 0 {
-		w.line("    skills: %s", braced(q.Skills, strconv.Itoa))
+// appendTo writes a node on one line. That is YAML, and with JSON's quotes it is JSON too.
+func (n *node) appendTo(out []byte, quote func(string) string) []byte {
+	switch {
+	case n.literal:
+		return append(out, n.text...)
+	case n.kind == scalar:
+		return append(out, quote(n.text)...)
+	case n.kind == list:
+		out = append(out, '[')
+		for _, item := range n.items {
+			out = append(item.appendTo(out, quote), ", "...)
+		}
+		return append(bytes.TrimSuffix(out, []byte(", ")), ']')
 	}
-	w.line("    ring_timeout: %s", formatDuration(q.RingTimeout))
-	w.line("    retry_delay: %s", formatDuration(q.RetryDelay))
-	w.line("    wrap_up: %s", formatDuration(q.WrapUp))
-	w.line("    max_wait: %s", formatDuration(q.MaxWait))
-	w.optional("    ", "music", q.Music)
-	w.optional("    ", "max_wait_sound", q.MaxWaitSound)
-	w.optional("    ", "max_wait_transfer", q.MaxWaitTransfer)
-}
-
-func (w *writer) number(n routing.Number) {
-	w.line("  - number: %s", quote(n.Number))
-	w.optional("    ", "queue", n.Queue)
-	if m := n.Menu; m != nil {
-		w.line("    menu:")
-		w.line("      prompt: %s", quote(m.Prompt))
-		w.line("      options: %s", braced(m.Options, quote))
-		w.line("      timeout: %s", formatDuration(m.Timeout))
-		w.line("      retries: %d", m.Retries)
-		w.optional("      ", "default", m.Default)
+	out = append(out, '{')
+	for _, p := range n.pairs {
+		out = append(p.value.appendTo(append(out, quote(p.key.text)+": "...), quote), ", "...)
 	}
-}
-
-func (w *writer) agent(p routing.Profile) {
-	skills := ""
-	if len(p.Skills) > 0 {
-		skills = ", skills: " + braced(p.Skills, strconv.Itoa)
-	}
-	w.line("  - {id: %s, endpoint: %s%s}", quote(p.ID), quote(p.Endpoint), skills)
-}
-
-func braced[V any](values map[string]V, format func(V) string) string {
-	var entries []string
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		entries = append(entries, quote(key)+": "+format(values[key]))
-	}
-	return "{" + strings.Join(entries, ", ") + "}"
+	return append(bytes.TrimSuffix(out, []byte(", ")), '}')
 }
 
 // quote relies on every escape that Go writes for valid UTF-8 meaning the same in YAML.
@@ -100,16 +94,4 @@ func quote(text string) string {
 		return text
 	}
 	return strconv.Quote(text)
-}
-
-// formatDuration writes 10m rather than 10m0s.
-func formatDuration(d time.Duration) string {
-	text := d.String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
-	}
-	if strings.HasSuffix(text, "h0m") {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
 }

@@ -30,6 +30,8 @@ type node struct {
 	text  string
 	items []*node
 	pairs []pair
+	// literal marks a number or a boolean that is being written, and takes no quotes.
+	literal bool
 	// size is the node's share of maxExpanded.
 	size int
 }

@@ -1,116 +1,33 @@
 package config
 
 import (
+	"cmp"
+	"errors"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"holdfast/routing"
 )
 
+// Each check in this file returns why a text is wrong, or "".
+
 const maxSoundLength = 1024
 
 var (
-	bareNumber    = regexp.MustCompile(`^[+-]?[\d.]+$`)
 	numberShape   = regexp.MustCompile(`^[!-~]{1,128}$`)
 	transferShape = regexp.MustCompile(`^[\w+*#][\w+*#.@-]{0,127}( [\w.-]{1,128}){0,2}$`)
+	callerIDShape = regexp.MustCompile(`^(\+?\d{1,32})?$`)
+	recordShape   = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./@+-]*$`)
+	recordType    = regexp.MustCompile(`\.(wav|mp3|ogg|oga|opus|flac|aiff|au|gsm)$`)
+	placeholder   = regexp.MustCompile(`\{\w*\}`)
 )
 
-// entries returns a mapping's pairs, each key once.
-func (r *reader) entries(n *node, what string) []pair {
-	if n.kind != mapping {
-		r.fault(n.Position, "%s must be a mapping, written as key: value", what)
-		return nil
-	}
-	seen := make(map[string]*node, len(n.pairs))
-	pairs := make([]pair, 0, len(n.pairs))
-	for _, p := range n.pairs {
-		if first := seen[p.key.text]; first == nil {
-			seen[p.key.text], pairs = p.key, append(pairs, p)
-		} else if !p.merged {
-			r.fault(p.key.Position, "the key %s is already on line %d", show(p.key.text), first.Line)
-		}
-	}
-	return pairs
-}
-
-// An object is a mapping with known keys. A key with a blank value counts as absent.
-type object struct {
-	*reader
-	*node
-	what   string
-	fields map[string]*node
-	// misspelt is set when a fault already explains why a key may be missing.
-	misspelt bool
-}
-
-func (r *reader) object(n *node, what string, keys ...string) object {
-	o := object{reader: r, node: n, what: what, fields: map[string]*node{}, misspelt: n.kind != mapping}
-	for _, p := range r.entries(n, what) {
-		switch key := p.key.text; {
-		case slices.Contains(keys, key):
-			if p.value.kind != blank {
-				o.fields[key] = p.value
-			}
-		case what == wholeFile && strings.HasPrefix(key, "x-"): // A place for anchors.
-		default:
-			hint := r.suggest(key, keys)
-			if o.misspelt = o.misspelt || hint != ""; hint == "" {
-				hint = "; the keys are " + strings.Join(keys, ", ")
-			}
-			r.fault(p.key.Position, "unknown key %s in %s%s", show(key), what, hint)
-		}
-	}
-	return o
-}
-
-func (o object) require(keys ...string) {
-	for _, key := range keys {
-		if o.fields[key] == nil && !o.misspelt {
-			o.fault(o.Position, "%s needs %q", o.what, key)
-		}
-	}
-}
-
-// single returns a key's value if it is there and is a scalar, or nil.
-func (o object) single(key string) *node { return o.scalar(o.fields[key], key) }
-
-func (r *reader) scalar(n *node, what string) *node {
-	if n != nil && n.kind != scalar {
-		r.fault(n.Position, "%s must be a single value", what)
-		return nil
-	}
-	return n
-}
-
-func (o object) list(key string, limit int) []*node {
-	switch n := o.fields[key]; {
-	case n == nil:
-	case n.kind != list:
-		o.fault(n.Position, `%s must be a list, each item starting with "- "`, key)
-	case len(n.items) > limit:
-		o.fault(n.Position, "there are %d %s, and the limit is %d", len(n.items), key, limit)
-	default:
-		return n.items
-	}
-	return nil
-}
-
-// checked returns a key's text, after reporting what check finds wrong with it.
-func (o object) checked(key string, check func(string) string) string {
-	n := o.single(key)
-	if n == nil {
-		return ""
-	}
-	if cause := check(n.text); cause != "" {
-		o.fault(n.Position, "%s %s: %s", key, show(n.text), cause)
-	}
-	return n.text
-}
+var checkName = causeOf(routing.CheckName)
 
 func causeOf(check func(string) error) func(string) string {
 	return func(text string) string {
@@ -160,51 +77,92 @@ func checkTransfer(target string) string {
 	return ""
 }
 
-func (o object) duration(key string, fallback, least, most time.Duration) time.Duration {
-	n := o.single(key)
-	if n == nil {
-		return fallback
+// CheckExtension says why a text is not somewhere that a caller can be transferred to.
+func CheckExtension(target string) error {
+	if cause := filled(checkTransfer)(target); cause != "" {
+		return errors.New(cause)
 	}
-	d, err := time.ParseDuration(n.text)
-	switch {
-	case err != nil && bareNumber.MatchString(n.text):
-		o.fault(n.Position, "%s %s has no unit; add ms, s, m or h", key, show(n.text))
-	case err != nil:
-		o.fault(n.Position, "%s %s is not a duration such as 500ms, 20s, 10m or 1h30m", key, show(n.text))
-	case d < least || d > most:
-		o.fault(n.Position, "%s %s must be from %s to %s", key, show(n.text), formatDuration(least), formatDuration(most))
-	}
-	return d
+	return nil
 }
 
-func (r *reader) integer(n *node, what string, least, most int) int {
-	value, err := strconv.Atoi(n.text)
-	if err != nil || value < least || value > most {
-		r.fault(n.Position, "%s must be a whole number from %d to %d", what, least, most)
-	}
-	return value
-}
-
-func (o object) skills() routing.Skills {
-	n := o.fields["skills"]
-	switch {
-	case n == nil:
-		return nil
-	case n.kind != mapping:
-		o.fault(n.Position, "skills must give each skill a level, as in {refunds: 2}")
-		return nil
-	case len(n.pairs) == 0:
-		return nil
-	}
-	skills := routing.Skills{}
-	for _, p := range o.entries(n, "skills") {
-		if err := routing.CheckName(p.key.text); err != nil {
-			o.fault(p.key.Position, "skill %s: %v", show(p.key.text), err)
+// filled is a check that also refuses an empty text.
+func filled(check func(string) string) func(string) string {
+	return func(text string) string {
+		if text == "" {
+			return "it is empty"
 		}
-		skills[p.key.text] = o.integer(p.value, "a skill's level", 1, routing.MaxLevel)
+		return check(text)
 	}
-	if len(skills) > routing.MaxSkills {
-		o.fault(n.Position, "there are %d skills, and the limit is %d", len(skills), routing.MaxSkills)
+}
+
+func checkPlaceholders(text string, known ...string) string {
+	for _, found := range placeholder.FindAllString(text, -1) {
+		if !slices.Contains(known, found) {
+			return "it may hold no placeholder but " + strings.Join(known, ", ")
+		}
 	}
-	return skills
+	return ""
+}
+
+func checkAnnouncement(sound string) string {
+	return cmp.Or(filled(checkSound)(sound), checkPlaceholders(sound, "{position}", "{minutes}"))
+}
+
+func checkRecord(path string) string {
+	switch plain := placeholder.ReplaceAllString(path, "x"); {
+	case path == "":
+		return ""
+	case len(path) > maxSoundLength:
+		return "it is longer than " + strconv.Itoa(maxSoundLength) + " bytes"
+	case !recordShape.MatchString(plain) || strings.Contains(plain, ".."):
+		return `it must be a file's path in letters, digits and _ . / @ + -, with no "..", spaces or scheme`
+	case !recordType.MatchString(path):
+		return "it must end in .wav, .mp3, .ogg, .oga, .opus, .flac, .aiff, .au or .gsm"
+	case !strings.Contains(path, "{uuid}") && !strings.Contains(path, "{leg}"):
+		return "it must hold {uuid} or {leg}, or one recording would replace another"
+	}
+	return checkPlaceholders(path, "{queue}", "{agent}", "{caller}", "{dialled}", "{uuid}", "{leg}", "{date}", "{time}")
+}
+
+// checkLookup lets a caller's number into the path or the query, and never into the host.
+func checkLookup(address string) string {
+	address, fragment, _ := strings.Cut(address, "#")
+	switch u, err := url.Parse(address); {
+	case len(address) > maxSoundLength:
+		return "it is longer than " + strconv.Itoa(maxSoundLength) + " bytes"
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || fragment != "" || strings.Contains(address, " "):
+		return "it must be an http or https URL, such as https://crm.example/class?n={number}"
+	case u.User != nil:
+		return "it must not hold a user name or a password"
+	case !strings.Contains(address, "{number}"):
+		return "it must hold {number}, where the caller's number goes"
+	}
+	return checkPlaceholders(address, "{number}")
+}
+
+func checkPattern(pattern string) string {
+	if len(pattern) > maxSoundLength {
+		return "it is longer than " + strconv.Itoa(maxSoundLength) + " bytes"
+	}
+	// It must stand alone, and also inside the group that makes it match a whole number.
+	for _, whole := range []string{pattern, "^(?:" + pattern + ")$"} {
+		if _, err := regexp.Compile(whole); err != nil {
+			return "it must be a regular expression, such as '\\+44\\d+' in single quotes: " + err.Error()
+		}
+	}
+	return ""
+}
+
+func checkDial(dial string) string {
+	if !strings.Contains(dial, "{number}") {
+		return "it must hold {number}, where the customer's number goes"
+	}
+	return causeOf(routing.CheckEndpoint)(strings.ReplaceAll(dial, "{number}", "+15550100"))
+}
+
+func checkCallerID(number string) string {
+	if !callerIDShape.MatchString(number) {
+		return "it must be up to 32 digits, with or without a +"
+	}
+	return ""
 }
