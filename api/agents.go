@@ -19,9 +19,7 @@ import (
 
 // An Agent is a profile and a live state. A PUT ignores the live state, so what GET returned can be sent back.
 type Agent struct {
-	ID       string         `json:"id" required:"false" doc:"In a PUT, optional and equal to the path's."`
-	Endpoint string         `json:"endpoint" example:"user/1001"`
-	Skills   routing.Skills `json:"skills" required:"false" doc:"A level from 1 to 1000 for each skill."`
+	Profile
 
 	State         routing.State    `json:"state,omitempty" readOnly:"true" enum:"offline,ready,paused"`
 	Reason        string           `json:"reason,omitempty" readOnly:"true"`
@@ -29,6 +27,12 @@ type Agent struct {
 	Activity      routing.Activity `json:"activity,omitempty" readOnly:"true" enum:"idle,ringing,talking,wrap_up"`
 	ActivitySince time.Time        `json:"activity_since,omitzero" readOnly:"true"`
 	Contact       string           `json:"contact,omitempty" readOnly:"true" doc:"The contact's key, while ringing or talking."`
+	DirectCalls   int              `json:"direct_calls,omitempty" readOnly:"true" doc:"Calls of theirs that Holdfast did not route."`
+	OffHook       bool             `json:"off_hook,omitempty" readOnly:"true" doc:"Their line stays open between calls."`
+	ShiftEnd      time.Time        `json:"shift_end,omitzero" readOnly:"true" doc:"When they will be logged out."`
+	WrapUpUntil   time.Time        `json:"wrap_up_until,omitzero" readOnly:"true"`
+	LastContact   string           `json:"last_contact,omitempty" readOnly:"true" doc:"The key of the contact that they answered last."`
+	LastCode      string           `json:"last_code,omitempty" readOnly:"true" doc:"The wrap-up code that they gave it."`
 }
 
 // A StateChange is an agent's choice.
@@ -49,10 +53,18 @@ type agentRequest[T any] struct {
 }
 
 func presentAgent(a *routing.Agent) Agent {
-	return Agent{
-		ID: a.ID, Endpoint: a.Endpoint, Skills: presentSkills(a.Skills), State: a.State, Reason: a.Reason,
-		StateSince: a.StateSince, Activity: a.Activity, ActivitySince: a.ActivitySince, Contact: a.Contact,
+	out := Agent{
+		Profile: PresentProfile(a.Profile), State: a.State, Reason: a.Reason, StateSince: a.StateSince,
+		Activity: a.Doing(), ActivitySince: a.ActivitySince, Contact: a.Contact,
+		DirectCalls: len(a.Direct), OffHook: a.Standby != nil, ShiftEnd: a.ShiftEnd,
 	}
+	if a.Activity == routing.WrappingUp {
+		out.WrapUpUntil = a.Until
+	}
+	if a.Last != nil {
+		out.LastContact, out.LastCode = a.Last.Key, a.Last.Code
+	}
+	return out
 }
 
 func presentSkills(skills routing.Skills) routing.Skills {
@@ -65,9 +77,11 @@ func presentSkills(skills routing.Skills) routing.Skills {
 func (s *server) agentRoutes() {
 	route(s, "GET /v1/agents", "list-agents", "List the agents, by id", s.listAgents)
 	route(s, "GET /v1/agents/{id}", "get-agent", "Get an agent", s.getAgent)
-	route(s, "PUT /v1/agents/{id}", "put-agent", "Add an agent, or replace their endpoint and skills", s.putAgent)
+	route(s, "PUT /v1/agents/{id}", "put-agent", "Add an agent, or replace their profile", s.putAgent)
 	route(s, "DELETE /v1/agents/{id}", "delete-agent", "Remove an agent; a call that they are on goes on", s.deleteAgent)
 	route(s, "PUT /v1/agents/{id}/state", "set-agent-state", "Make an agent ready, paused or offline", s.setState)
+	route(s, "PUT /v1/agents/{id}/wrap-up", "set-wrap-up", "Extend or end an agent's wrap-up", s.setWrapUp)
+	route(s, "PUT /v1/agents/{id}/code", "set-code", "File the contact that an agent answered last", s.setCode)
 	route(s, "POST /v1/agents/{id}/release", "release-agent", "Free an agent; their contact ends as lost", s.releaseAgent)
 }
 
@@ -94,8 +108,9 @@ func (s *server) putAgent(ctx context.Context, in *agentRequest[Agent]) (*reply[
 	if in.Body.ID != "" && in.Body.ID != in.ID {
 		return nil, invalid(fmt.Errorf("the body's id, %.128q, is not the path's", in.Body.ID))
 	}
-	profile := routing.Profile{ID: in.ID, Endpoint: in.Body.Endpoint, Skills: in.Body.Skills}
-	if err := profile.Check(); err != nil {
+	in.Body.ID = in.ID
+	profile, err := in.Body.parse()
+	if err != nil {
 		return nil, invalid(err)
 	}
 	t, err := s.openTenant(ctx, in.Scope)
@@ -120,11 +135,15 @@ func (s *server) setState(ctx context.Context, in *agentRequest[StateChange]) (*
 	if strings.ContainsFunc(in.Body.Reason, unicode.IsControl) {
 		return nil, invalid(fmt.Errorf("reason %q holds a control character", in.Body.Reason))
 	}
+	return s.updateAgent(ctx, in.AgentPath, func(c *routing.Change) error { return c.SetState(in.ID, in.Body.State, in.Body.Reason) })
+}
+
+func (s *server) updateAgent(ctx context.Context, in AgentPath, change func(*routing.Change) error) (*reply[Agent], error) {
 	t, err := s.findTenant(ctx, in.Scope)
 	if err != nil {
 		return nil, err
 	}
-	return changeAgent(ctx, t, in.ID, func(c *routing.Change) error { return c.SetState(in.ID, in.Body.State, in.Body.Reason) })
+	return changeAgent(ctx, t, in.ID, change)
 }
 
 func (s *server) releaseAgent(ctx context.Context, in *AgentPath) (*reply[Agent], error) {

@@ -11,9 +11,11 @@ package api
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -64,8 +66,10 @@ func Handler(o Options) http.Handler {
 		s.agentRoutes()
 		s.queueRoutes()
 		s.contactRoutes()
+		s.conversationRoutes()
 		s.switchRoutes()
 		s.configRoutes()
+		s.settingRoutes()
 		s.adminRoutes()
 	}
 	return s
@@ -97,6 +101,8 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // A reply is a JSON body.
 type reply[T any] struct{ Body T }
+
+func seconds(s float64) time.Duration { return time.Duration(math.Round(s * float64(time.Second))) }
 
 // route registers "METHOD /path", and turns its handler's errors into problems.
 func route[I, O any](s *server, pattern, id, summary string, handle func(context.Context, *I) (*O, error), adjust ...func(*huma.Operation)) {

@@ -51,7 +51,7 @@ func (in *applyRequest) Resolve(ctx huma.Context) []error {
 	return nil
 }
 
-type yamlReply struct {
+type rawReply struct {
 	ContentType string `header:"Content-Type"`
 	Body        []byte
 }
@@ -69,7 +69,7 @@ func (s *server) configRoutes() {
 	})
 }
 
-func (s *server) exportConfig(ctx context.Context, in *Scope) (*yamlReply, error) {
+func (s *server) exportConfig(ctx context.Context, in *Scope) (*rawReply, error) {
 	var file config.File
 	t, err := s.view(ctx, *in, func(f *routing.Floor) { file.Config = f.Live() })
 	if err != nil {
@@ -78,7 +78,7 @@ func (s *server) exportConfig(ctx context.Context, in *Scope) (*yamlReply, error
 	if t.Name() != acd.DefaultTenant {
 		file.Tenant = t.Name()
 	}
-	return &yamlReply{yamlType, config.Marshal(file)}, nil
+	return &rawReply{yamlType, config.Marshal(file)}, nil
 }
 
 func (s *server) applyConfig(ctx context.Context, in *applyRequest) (*reply[Applied], error) {
@@ -86,7 +86,7 @@ func (s *server) applyConfig(ctx context.Context, in *applyRequest) (*reply[Appl
 	if err != nil {
 		return nil, err
 	}
-	file, err := s.parse(ctx, in.Name, in.RawBody)
+	file, err := parse(ctx, s, "the file", func() (config.File, error) { return config.Parse(in.Name, in.RawBody) })
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (s *server) applyConfig(ctx context.Context, in *applyRequest) (*reply[Appl
 	if !clean {
 		return nil, &Problem{Differences: differences, ErrorModel: huma.ErrorModel{
 			Status: http.StatusConflict, Title: http.StatusText(http.StatusConflict),
-			Detail: "nothing was applied: some agents were changed both in the file and through the API",
+			Detail: "nothing was applied: the file conflicts with edits made through the API",
 		}}
 	}
 	if !in.DryRun && len(differences) > 0 {
@@ -134,25 +134,26 @@ func (s *server) configure(ctx context.Context, scope Scope, next routing.Config
 	return differences, clean, err
 }
 
-func (s *server) parse(ctx context.Context, name string, text []byte) (config.File, error) {
+// parse runs one of the configuration's readers, and turns its faults into a problem.
+func parse[T any](ctx context.Context, s *server, what string, read func() (T, error)) (value T, err error) {
 	select {
 	case s.parsing <- struct{}{}:
 		defer func() { <-s.parsing }()
 	case <-ctx.Done():
-		return config.File{}, huma.Error503ServiceUnavailable("another configuration is being read")
+		return value, huma.Error503ServiceUnavailable("another configuration is being read")
 	}
-	file, err := config.Parse(name, text)
+	value, err = read()
 	wrong, ok := errors.AsType[*config.Error](err)
 	if !ok {
-		return file, err
+		return value, err
 	}
 	var details []error
 	for _, f := range wrong.Faults {
 		details = append(details, &huma.ErrorDetail{Location: wrong.Locate(f), Message: f.Cause})
 	}
-	detail := "nothing was applied: the file has faults"
+	detail := "nothing was applied: " + what + " has faults"
 	if wrong.More {
 		detail += ", more than are listed"
 	}
-	return file, huma.Error422UnprocessableEntity(detail, details...)
+	return value, huma.Error422UnprocessableEntity(detail, details...)
 }

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/internal/config"
 	"holdfast/routing"
 )
 
@@ -23,13 +25,21 @@ func (s *server) problem(operation string, err error) error {
 	switch {
 	case errors.Is(err, acd.ErrUnavailable): // The tenant has logged it.
 		return huma.Error503ServiceUnavailable("the store is unavailable; a change may or may not have been made, and is safe to repeat")
-	case errors.Is(err, routing.ErrNoAgent), errors.Is(err, routing.ErrNoContact), errors.Is(err, acd.ErrNoToken), errors.Is(err, errNoTenant):
+	case isAny(err, routing.ErrNoAgent, routing.ErrNoContact, routing.ErrNoQueue, config.ErrNoItem, acd.ErrNoToken, errNoTenant):
 		return huma.Error404NotFound(err.Error())
-	case errors.Is(err, acd.ErrTooManyTenants), errors.Is(err, acd.ErrTooManyTokens):
+	case isAny(err, acd.ErrTooManyTenants, acd.ErrTooManyTokens, config.ErrFull, config.ErrLastQueue,
+		routing.ErrNotWaiting, routing.ErrNotTalking, routing.ErrNobodyFree, routing.ErrNotRecorded,
+		routing.ErrConsulting, routing.ErrNotConsulted, routing.ErrNotWrappingUp, routing.ErrNothingToCode):
 		return huma.Error409Conflict(err.Error())
+	case errors.Is(err, routing.ErrUnknownCode):
+		return invalid(err)
 	}
 	s.Log.Error("a request failed", zap.String("operation", operation), zap.Error(err))
 	return huma.Error500InternalServerError("the request failed; the server's log says why")
+}
+
+func isAny(err error, targets ...error) bool {
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
 }
 
 func invalid(err error) error { return huma.Error422UnprocessableEntity(err.Error()) }

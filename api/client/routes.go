@@ -22,7 +22,7 @@ func (c *Client) Agent(ctx context.Context, id string) (api.Agent, error) {
 
 // PutAgent adds an agent, or replaces their profile.
 func (c *Client) PutAgent(ctx context.Context, p routing.Profile) (api.Agent, error) {
-	return call[api.Agent](ctx, c, to(http.MethodPut, "agents", p.ID).with(p))
+	return call[api.Agent](ctx, c, to(http.MethodPut, "agents", p.ID).with(api.PresentProfile(p)))
 }
 
 // DeleteAgent removes an agent.
@@ -46,7 +46,7 @@ func (c *Client) Queues(ctx context.Context) ([]api.Queue, error) {
 	return all[api.Queue](ctx, c, "queues", url.Values{})
 }
 
-// Contacts returns a queue's live contacts, or with "" all of them, oldest first.
+// Contacts returns a queue's live contacts by rank, or with "" all of them, oldest first.
 func (c *Client) Contacts(ctx context.Context, queue string) ([]api.Contact, error) {
 	return all[api.Contact](ctx, c, "contacts", url.Values{"queue": {queue}})
 }
