@@ -100,7 +100,7 @@ type Agent struct {
 	// Until ends a wrap-up, or an idle agent's rest after a failed ring, or a removed agent's record.
 	Until    time.Time `json:"until,omitzero"`
 	ShiftEnd time.Time `json:"shift_end,omitzero"`
-	// EditedAt is when the profile or the state last changed.
+	// EditedAt is when the profile, the state or the open line last changed.
 	EditedAt time.Time `json:"edited_at"`
 	// Removed keeps a deleted agent's record until their call ends, so that
 	// adding them again cannot book them twice, and then for a while as a

@@ -85,7 +85,7 @@ func TestACallerWhoGivesUpCostsTheAgentNothing(t *testing.T) {
 	s.wait(3600)
 	s.expectAgent("a1", "ready ringing c1")
 	s.end("c1", routing.Abandoned)
-	before.ActivitySince = s.now
+	before.ActivitySince, before.OfferedAt = s.now, epoch
 	require.Equal(t, before, *s.Agent("a1"))
 }
 
@@ -109,6 +109,9 @@ func TestWrapUpTimersAreIndependent(t *testing.T) {
 		s.wait(1)
 		s.expectAgent(next.agent, "ready idle")
 	}
+	wake, _ := s.NextWake()
+	require.Equal(t, second(120), wake, "only tombstones are left")
+	s.wait(120)
 	_, pending := s.NextWake()
 	require.False(t, pending)
 }

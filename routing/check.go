@@ -134,7 +134,7 @@ func (s *Schedule) Check() error {
 		return fmt.Errorf("more than %d spans or %d holidays", maxSpans, maxHolidays)
 	}
 	for _, span := range s.Spans {
-		if len(span.Days) == 0 || span.From < 0 || span.From >= day || span.To < 0 || span.To > day || (span.From+span.To)%time.Second != 0 {
+		if len(span.Days) == 0 || span.From < 0 || span.From >= day || span.To < 0 || span.To > day || span.From%time.Second != 0 || span.To%time.Second != 0 {
 			return errors.New("a span needs its days, and times from 00:00 to 24:00")
 		}
 	}

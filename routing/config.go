@@ -162,3 +162,13 @@ func find[T any](items []T, match func(T) bool) (item T, ok bool) {
 	}
 	return item, false
 }
+
+// without returns a copy of the items that lacks one, or nil if no other is left.
+func without[T comparable](items []T, gone T) (rest []T) {
+	for _, item := range items {
+		if item != gone {
+			rest = append(rest, item)
+		}
+	}
+	return rest
+}

@@ -177,6 +177,8 @@ type Leg struct {
 	At    time.Time `json:"at,omitzero"`
 }
 
+func (l Leg) answered() bool { return l.Ring == Answered || l.Ring == Left }
+
 // A Report is the whole truth about a visit, as its owner or the switch knows it.
 // It is a state rather than a step, so the latest one replaces all before it.
 type Report struct {

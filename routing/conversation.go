@@ -15,6 +15,7 @@ var (
 	ErrNotRecorded  = errors.New("the conversation is not being recorded")
 	ErrConsulting   = errors.New("a consultation is under way")
 	ErrNotConsulted = errors.New("no consultation is under way")
+	ErrNotAMonitor  = errors.New("a supervisor may listen, whisper or barge")
 )
 
 // maxMonitors bounds the supervisors on one conversation.
@@ -124,7 +125,9 @@ func (c *Change) Consult(key, agentID, queue, offerID string) error {
 		if x.bySwitch {
 			d.onSwitch = ct.Switch
 		}
-		a := x.pick(&line{pool: x.poolFor(h, d), tier: MaxTier}, ct)
+		p := x.poolFor(h, d)
+		defer x.retire(p)
+		a := x.pick(&line{pool: p, tier: MaxTier}, ct)
 		if a == nil || c.Agents[a.ID] != nil {
 			return ErrNobodyFree
 		}
@@ -146,15 +149,27 @@ func (c *Change) EndConsult(key string, handOver bool) error {
 		if handOver {
 			leaving, _ = ct.Serving()
 		}
-		leaving.Dismissed, ct.Wish.Held = true, false
-		ct.amend(ct.find(leaving.ID), leaving)
+		ct.Wish.Held = false
+		ct.dismiss(leaving.ID)
 		return nil
 	})
+}
+
+// dismiss asks for one leg to end, or with "" for none, in place of any asked for before.
+// Were both sides of a consultation dismissed, the caller would be left alone.
+func (c *Contact) dismiss(offerID string) {
+	for i, offer := range c.Offers {
+		offer.Dismissed = offer.ID == offerID
+		c.amend(i, offer)
+	}
 }
 
 // Monitor rings a supervisor's phone, to listen, whisper or barge. They need be
 // only off the phone, not ready. They leave by hanging up.
 func (c *Change) Monitor(key, agentID string, role Role, offerID string) error {
+	if role != Listen && role != Whisper && role != Barge {
+		return ErrNotAMonitor
+	}
 	return c.converse(key, func(ct *Contact) error {
 		a, err := c.present(agentID)
 		if err != nil {
@@ -183,10 +198,7 @@ func (c *Change) Conduct(key, token string) {
 func (c *Change) Refuse(key string) {
 	if ct, known := c.contact(key); known && ct.Wished() && ct.Owner.Grip != Conducted {
 		c.missAll(&ct, Fault, func(o Offer) bool { return o.Role != "" })
-		for i, offer := range ct.Offers {
-			offer.Dismissed = false
-			ct.amend(i, offer)
-		}
+		ct.dismiss("")
 		ct.Wish = Wish{}
 		c.keep(&ct)
 	}
@@ -209,6 +221,7 @@ func (c *Change) succeed(ct *Contact) {
 	if next, consulting := ct.Consulted(); consulting && !served && !next.AnsweredAt.IsZero() {
 		next.Role, ct.ServedBy, ct.Wish.Held = "", next.Agent, false
 		ct.amend(ct.find(next.ID), next)
+		ct.dismiss("")
 		c.saveContact(ct, ContactHandedOver, c.now, &next, "")
 	}
 }

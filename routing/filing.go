@@ -130,8 +130,9 @@ func (x *index) removeContact(ct *Contact) {
 		l := p.lines[d.tier]
 		x.waiting--
 		l.waiting.Delete(ct)
-		if x.refile(l); l.waiting.Len() == 0 && d.tier != MaxTier {
+		if x.refile(l); l.waiting.Len() == 0 {
 			delete(p.lines, d.tier)
+			x.retire(p)
 		}
 	}
 }

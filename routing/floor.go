@@ -60,6 +60,7 @@ func (f *Floor) Apply(r Records) {
 	if r.Setup != nil || f.index.worn(changed) {
 		f.index = newIndex(f.records)
 	}
+	f.index.reweigh(changed)
 }
 
 func replace[T any](records map[string]*T, key string, next *T, remove, add func(*T)) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 	"time"
-	_ "time/tzdata" // Every process must agree on a zone, whatever its host has installed.
+	_ "time/tzdata" // A host may have no zones installed.
 )
 
 // Hours is a named schedule, for queues to open by.
@@ -78,7 +78,8 @@ func (s *Schedule) NextClose(after time.Time) time.Time {
 			step = min(step, (span.To-clock+day-1)%day+1)
 		}
 		next := from.Truncate(time.Second).Add(step)
-		if _, change := local.ZoneBounds(); !change.IsZero() && change.Before(next) {
+		// On the last day of a leap year, ZoneBounds can give an end that has passed.
+		if _, change := local.ZoneBounds(); change.After(from) && change.Before(next) {
 			next = change
 		}
 		if s.Open(next.Add(-time.Second)) && !s.Open(next) {

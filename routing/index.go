@@ -32,7 +32,7 @@ type index struct {
 	holders map[string]map[string]*Agent
 	// scarcity weighs the skills that queues need, if any queue uses SpecialistsLast.
 	scarcity map[string]int64
-	// bySwitch is set where agents may be off-hook, and so can take only their own switch's callers.
+	// bySwitch is set once an agent is off-hook, and so can take only their own switch's callers.
 	bySwitch bool
 	// remembers is set if any queue has a use for earlier conversations.
 	remembers bool
@@ -129,6 +129,9 @@ func newIndex(r Records) *index {
 		open:        btree.NewG(treeDegree, func(a, b *line) bool { return outranks(a.head, b.head) }),
 		agentTimers: newTimers(), contactTimers: newTimers(),
 	}
+	for _, a := range r.Agents {
+		x.bySwitch = x.bySwitch || a.Standby != nil
+	}
 	if r.Setup != nil {
 		x.configure(&r.Setup.Config, r.Agents)
 	}
@@ -142,7 +145,6 @@ func newIndex(r Records) *index {
 }
 
 func (x *index) configure(config *Config, agents map[string]*Agent) {
-	x.bySwitch = slices.ContainsFunc(config.Numbers, func(n Number) bool { return n.Action == StandBy })
 	if rules := config.Site.Callback; rules != nil {
 		x.callbackLife = rules.Expire
 	}
@@ -172,14 +174,28 @@ func (x *index) configure(config *Config, agents map[string]*Agent) {
 
 // worn reports whether the index should be built afresh, after these agents have changed.
 func (x *index) worn(changed []*Agent) bool {
+	return !x.bySwitch && slices.ContainsFunc(changed, func(a *Agent) bool { return a.Standby != nil }) ||
+		len(x.pools) > sparePools+2*(len(x.halls)+x.waiting)
+}
+
+// reweigh orders afresh the holders of each skill that these agents have made more or less scarce.
+func (x *index) reweigh(changed []*Agent) {
 	for _, a := range changed {
 		for skill := range a.Skills {
-			if weight, weighed := x.scarcity[skill]; weighed && weight != scarcityOf(len(x.holders[skill])) {
-				return true
+			weight := scarcityOf(len(x.holders[skill]))
+			if old, weighed := x.scarcity[skill]; !weighed || old == weight {
+				continue
+			}
+			holders := slices.Collect(maps.Values(x.holders[skill]))
+			for _, holder := range holders {
+				x.removeAgent(holder)
+			}
+			x.scarcity[skill] = weight
+			for _, holder := range holders {
+				x.addAgent(holder)
 			}
 		}
 	}
-	return len(x.pools) > sparePools+2*(len(x.halls)+x.waiting)
 }
 
 // poolFor returns the pool that meets a demand, which it fills if it is new.
@@ -196,8 +212,10 @@ func (x *index) poolFor(h *hall, d demand) *pool {
 	candidates := map[string]*Agent{}
 	if d.only == "" {
 		skill := ""
-		for needed := range d.needs {
-			skill = max(skill, needed)
+		for needed, level := range d.needs {
+			if level > 0 {
+				skill = max(skill, needed)
+			}
 		}
 		h.pools, x.bySkill[skill], candidates = append(h.pools, p), append(x.bySkill[skill], p), x.holders[skill]
 	} else if x.kept[d.only] = append(x.kept[d.only], p); x.agents[d.only] != nil {
@@ -209,6 +227,17 @@ func (x *index) poolFor(h *hall, d demand) *pool {
 		}
 	}
 	return p
+}
+
+// retire drops one agent's pool when its last caller has gone. Any other is dear to fill, so it stays until the index is worn.
+func (x *index) retire(p *pool) {
+	if p.only == "" || len(p.lines) > 0 {
+		return
+	}
+	delete(x.pools, p.poolKey)
+	if x.kept[p.only] = without(x.kept[p.only], p); x.kept[p.only] == nil {
+		delete(x.kept, p.only)
+	}
 }
 
 // reaches reports whether the pool's callers can be connected to the agent.

@@ -55,7 +55,7 @@ func (c *Change) GoOffHook(id string, line Line) error {
 		return err
 	}
 	if a.Standby == nil || *a.Standby != line {
-		a.Standby, a.Direct = &line, slices.DeleteFunc(slices.Clone(a.Direct), func(l Line) bool { return l == line })
+		a.Standby, a.Direct, a.EditedAt = &line, without(a.Direct, line), c.now
 		c.saveAgent(a, AgentLinesChanged, c.now)
 	}
 	c.setState(a, Ready, "")
@@ -69,8 +69,8 @@ func (c *Change) EndLine(id string, line Line) {
 		return
 	}
 	offHook := a.Standby != nil && *a.Standby == line
-	if a.Direct = slices.DeleteFunc(slices.Clone(a.Direct), func(l Line) bool { return l == line }); offHook {
-		a.Standby = nil
+	if a.Direct = without(a.Direct, line); offHook {
+		a.Standby, a.EditedAt = nil, c.now
 	}
 	c.saveAgent(a, AgentLinesChanged, c.now)
 	if offHook && a.State != Offline {

@@ -21,7 +21,8 @@ const (
 // ending, a takeover, and the re-assertion of what a failover lost.
 func (c *Change) Observe(r Report) {
 	ct, known := c.contact(r.Key)
-	if known && ct.Outdates(r) || !known && r.Owner.Grip == Conducted {
+	// The worker reports on a record that it has read, so it can neither start a visit nor claim one.
+	if known && ct.Outdates(r) || r.Owner.Grip == Conducted && (ct.Visit != r.Visit || ct.Owner != r.Owner) {
 		return
 	}
 	if !known || r.Visit > ct.Visit {
@@ -66,7 +67,7 @@ func (c *Change) Observe(r Report) {
 
 func (c *Change) observeLegs(ct *Contact, r Report) {
 	for _, leg := range r.Legs {
-		i, answered := ct.find(leg.Offer.ID), leg.Ring == Answered || leg.Ring == Left
+		i, answered := ct.find(leg.Offer.ID), leg.answered()
 		if i < 0 {
 			if ct.Phase == InMenu || ct.Owner.Grip == Conducted || leg.Offer.Round <= ct.Round && (!answered || ct.Phase == Talking) {
 				continue
@@ -89,7 +90,12 @@ func (c *Change) observeLegs(ct *Contact, r Report) {
 		}
 	}
 	c.missAll(ct, Fault, func(o Offer) bool { return o.Role == "" && o.Round <= r.Round && !r.mentions(o.ID) })
-	if ct.Phase == Talking && r.Round > 0 { // The owner rings nobody once it has bridged.
+	if ct.unanswered() && r.Round > ct.Round { // The store lost rounds, and the owner would ignore them if they came again.
+		ct.Round = r.Round
+		c.keep(ct)
+	}
+	// The owner rings nobody once it has bridged.
+	if ct.Phase == Talking && (ct.Owner.Grip == Conducted || slices.ContainsFunc(r.Legs, Leg.answered)) {
 		c.missAll(ct, Cancelled, func(o Offer) bool { return o.Role == "" && !r.mentions(o.ID) })
 	}
 }
@@ -131,13 +137,16 @@ func (c *Contact) drop(i int) *Offer {
 	if c.Offers = slices.Concat(c.Offers[:i], c.Offers[i+1:]); len(c.Offers) == 0 && c.Phase == Ringing {
 		c.Phase = Waiting
 	}
+	if offer.Role == Consult { // There is nobody left to hand the caller to.
+		c.dismiss("")
+	}
 	return &offer
 }
 
 func (c *Change) miss(ct *Contact, i int, ring Ring, at time.Time) {
 	offer := ct.drop(i)
 	if ct.unanswered() && ring != CustomerAway && ring != Cancelled {
-		tried := slices.DeleteFunc(slices.Clone(ct.Tried), func(id string) bool { return id == offer.Agent })
+		tried := without(ct.Tried, offer.Agent)
 		ct.Tried, ct.KeptFor, ct.KeptUntil = append(tried[max(0, len(tried)+1-triedLimit):], offer.Agent), "", time.Time{}
 	}
 	c.saveContact(ct, ContactMissed, at, offer, ring)
@@ -214,14 +223,23 @@ func (c *Change) Lose(key string, mayGoOn bool) error {
 	return nil
 }
 
-// ReleaseAgent frees an agent on a supervisor's word. Their contact ends as
-// lost; a caller who is in fact still holding rejoins at the same rank.
+// ReleaseAgent frees an agent on a supervisor's word. Their contact ends as lost, unless another
+// agent has it or is rung for it; a caller who is in fact still holding rejoins at the same rank.
 func (c *Change) ReleaseAgent(id string) error {
 	if _, err := c.present(id); err != nil {
 		return err
 	}
 	for _, key := range c.offersTo(id) {
-		_ = c.Lose(key, false) // offersTo lists only live contacts.
+		ct, _ := c.contact(key)
+		i := slices.IndexFunc(ct.Offers, func(o Offer) bool { return o.Agent == id })
+		switch serving, _ := ct.Serving(); {
+		case len(ct.Offers) == 1 || serving.Agent == id:
+			_ = c.Lose(key, false) // offersTo lists only live contacts.
+		case ct.Offers[i].AnsweredAt.IsZero():
+			c.miss(&ct, i, Cancelled, c.now)
+		default:
+			c.leave(&ct, i, c.now)
+		}
 	}
 	if a, _ := c.agent(id); a.Activity != Idle || len(a.Direct) > 0 {
 		a.Until, a.IdleSince, a.Direct = time.Time{}, c.now, nil

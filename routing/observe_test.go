@@ -78,7 +78,7 @@ func TestAnOwnerWhoLetsGoKeepsOnlyAnOfferThatMayStillBeAnswered(t *testing.T) {
 			s.expectOffers("c1>a1")
 			r := *s.reports["c1"]
 			if r.Owner.Grip = c.grip; !c.rung {
-				r.Offer = nil
+				r.Round, r.Legs = 0, nil
 			}
 			s.observe(r)
 			s.wait(10)

@@ -15,15 +15,24 @@ const (
 	transferWait = time.Minute
 )
 
-// join puts a contact into its queue. Priority only shifts a caller's rank by a
-// fixed time, so whoever waits long enough outranks every later arrival.
+func bounded(priority time.Duration) time.Duration {
+	return min(max(priority, -MaxPriority), MaxPriority)
+}
+
+// rank returns when a call counts as having joined. Priority only shifts that by a
+// bounded time, so whoever waits long enough outranks every later arrival.
+func (q *Queue) rank(call *Call) time.Time {
+	from := call.JoinedAt
+	if q.CountMenuTime {
+		from = call.ArrivedAt
+	}
+	return from.Add(-bounded(q.Priority + q.Classes[call.Class].Priority + bounded(call.Priority)))
+}
+
+// join puts a contact into its queue.
 func (c *Change) join(ct *Contact) {
 	q := c.queue(ct.Queue)
-	ct.Phase, ct.AsOf, ct.Rank = Waiting, c.now, ct.JoinedAt
-	if q.CountMenuTime {
-		ct.Rank = ct.ArrivedAt
-	}
-	ct.Rank = ct.Rank.Add(-q.Priority - q.Classes[ct.Class].Priority - ct.Priority)
+	ct.Phase, ct.AsOf, ct.Rank = Waiting, c.now, q.rank(&ct.Call)
 	c.resume(ct, q)
 
 	customer, _ := c.customer(ct.Caller)
@@ -36,10 +45,15 @@ func (c *Change) join(ct *Contact) {
 	c.saveContact(ct, ContactQueued, ct.JoinedAt, nil, "")
 }
 
-// reclassify takes a class that the site's lookup gave after the caller had joined.
+// reclassify takes a class that the site's lookup gave after the caller had joined. A place that
+// was resumed, or given by a supervisor, gains nothing on top: redialling must not pile up priority.
 func (c *Change) reclassify(ct *Contact, class string) {
-	rules := c.queue(ct.Queue).Classes
-	ct.Rank, ct.Class = ct.Rank.Add(rules[ct.Class].Priority-rules[class].Priority), class
+	q := c.queue(ct.Queue)
+	plain := ct.Rank.Equal(q.rank(&ct.Call))
+	ct.Class = class
+	if rank := q.rank(&ct.Call); plain || rank.Before(ct.Rank) {
+		ct.Rank = rank
+	}
 	c.saveContact(ct, ContactReranked, c.now, nil, "")
 }
 
@@ -52,7 +66,7 @@ func (c *Change) Prioritise(key string, priority time.Duration) error {
 	case !ct.unanswered():
 		return ErrNotWaiting
 	}
-	if rank := ct.JoinedAt.Add(-priority); !rank.Equal(ct.Rank) {
+	if rank := ct.JoinedAt.Add(-bounded(priority)); !rank.Equal(ct.Rank) {
 		ct.Rank = rank
 		c.saveContact(&ct, ContactReranked, c.now, nil, "")
 	}

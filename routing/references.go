@@ -18,6 +18,7 @@ func (f *ConfigFault) Error() string { return fmt.Sprintf("%s %q: %s", f.Kind, f
 // Faults lists the names that lead nowhere, and the loops that could pass a caller round for ever.
 func (c *Config) Faults() (faults []*ConfigFault) {
 	queues, hours := byName(c.Queues, func(q Queue) string { return q.Name }), byName(c.Hours, func(h Hours) string { return h.Name })
+	numbers := byName(c.Numbers, func(n Number) string { return n.Number })
 	var check func(kind, name string, to Destination)
 	check = func(kind, name string, to Destination) {
 		if _, exists := queues[to.Queue]; to.Queue != "" && !exists {
@@ -34,6 +35,9 @@ func (c *Config) Faults() (faults []*ConfigFault) {
 	}
 	for _, n := range c.Numbers {
 		check("number", n.Number, n.Destination)
+		if returnsTo(n, numbers) {
+			faults = append(faults, &ConfigFault{"number", n.Number, "its callers could go round for ever: its transfers lead back to it"})
+		}
 	}
 	for _, q := range c.Queues {
 		for _, to := range append(q.diversions(), inOrder(q.Keys)...) {
@@ -43,7 +47,7 @@ func (c *Config) Faults() (faults []*ConfigFault) {
 			faults = append(faults, &ConfigFault{"queue", q.Name, fmt.Sprintf("there are no hours %q", q.Hours)})
 		}
 	}
-	return append(faults, c.loops(queues)...)
+	return append(faults, c.loops(queues, numbers)...)
 }
 
 func inOrder(destinations map[string]Destination) (ordered []Destination) {
@@ -67,15 +71,33 @@ func (q *Queue) diversions() []Destination {
 	return all
 }
 
+// silently returns where the destination's menus leave a caller who presses nothing.
+func (d Destination) silently() Destination {
+	for d.Menu != nil {
+		d = d.Menu.Default
+	}
+	return d
+}
+
+// returnsTo reports whether transfers alone bring a number's callers back to it.
+// One that names a dialplan is how a number hands its callers to the site's own extension.
+func returnsTo(start Number, numbers map[string]Number) bool {
+	n := start
+	for range len(numbers) {
+		var ours bool
+		if n, ours = numbers[n.silently().Transfer]; !ours || n.Number == start.Number {
+			return ours
+		}
+	}
+	return false
+}
+
 // loops follows diversions from queue to queue, also through a transfer to one of the tenant's own numbers.
-func (c *Config) loops(queues map[string]Queue) (faults []*ConfigFault) {
-	numbers := byName(c.Numbers, func(n Number) string { return n.Number })
+func (c *Config) loops(queues map[string]Queue, numbers map[string]Number) (faults []*ConfigFault) {
 	// leadsTo returns the queue that a silent caller reaches, if any.
 	leadsTo := func(to Destination) string {
 		for range len(numbers) + 1 {
-			for to.Menu != nil {
-				to = to.Menu.Default
-			}
+			to = to.silently()
 			extension, _, _ := strings.Cut(to.Transfer, " ")
 			if to.Transfer == "" {
 				return to.Queue

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -192,7 +193,7 @@ func (f *Floor) Live() Config {
 }
 
 // Restore puts back what people had set on an earlier floor and a failover then
-// lost: the configuration, and agents' profiles, states and removals. Calls are their nodes' to re-assert.
+// lost: the configuration, and agents' profiles, states, open lines and removals. Calls are their nodes' to re-assert.
 func (c *Change) Restore(before *Floor) {
 	if old, now := before.Setup(), c.setup(); old != nil && (now == nil || old.AppliedAt.After(now.AppliedAt)) {
 		c.Setup = old
@@ -211,6 +212,10 @@ func (c *Change) restoreAgent(old *Agent) {
 		_ = c.RemoveAgent(old.ID)
 	} else {
 		c.PutAgent(old.Profile)
+		if a, _ := c.agent(old.ID); !reflect.DeepEqual(a.Standby, old.Standby) {
+			a.Standby = old.Standby
+			c.saveAgent(a, AgentLinesChanged, c.now)
+		}
 		_ = c.SetState(old.ID, old.State, old.Reason)
 	}
 	// The edit keeps its own time, so that the latest wins whichever node restores first.

@@ -64,7 +64,7 @@ func TestConfigureListsWhatChangesAndDoesNothingTheSecondTime(t *testing.T) {
 	s := newSite(t, queue("gone", nil), queue("kept", nil), queue("edited", nil))
 	next := routing.Config{
 		Queues:  []routing.Queue{queue("kept", nil), queue("edited", routing.Skills{"x": 1})},
-		Numbers: []routing.Number{{Number: "5000", Queue: "kept"}},
+		Numbers: []routing.Number{{Number: "5000", Destination: routing.Destination{Queue: "kept"}}},
 	}
 	differences, _ := s.configure(next, false)
 	require.Equal(t, []routing.Difference{

@@ -2,6 +2,7 @@ package routing_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -94,16 +95,16 @@ func (s *site) observe(r routing.Report) *routing.Change {
 func (s *site) report(key string) *routing.Change { return s.observe(*s.reports[key]) }
 
 // call brings a caller into a queue, or with "" into the menu.
-func (s *site) call(key, queue string) {
-	r := &routing.Report{
-		Call:  routing.Call{Key: key, Visit: 1, ArrivedAt: s.now, Queue: queue},
-		Owner: routing.Owner{Node: "n1", Token: "t1", Claim: 1},
+func (s *site) call(key, queue string) { s.enter(routing.Call{Key: key, Queue: queue}) }
+
+// enter is call, for a caller with more to them.
+func (s *site) enter(call routing.Call) {
+	call.Visit, call.ArrivedAt = max(call.Visit, 1), s.now
+	if call.Queue != "" {
+		call.JoinedAt = s.now
 	}
-	if queue != "" {
-		r.JoinedAt = s.now
-	}
-	s.reports[key] = r
-	s.report(key)
+	s.reports[call.Key] = &routing.Report{Call: call, Owner: routing.Owner{Node: "n1", Token: "t1", Claim: 1}}
+	s.report(call.Key)
 }
 
 func (s *site) newID() string {
@@ -117,13 +118,42 @@ func (s *site) expectOffers(want ...string) {
 	c := s.commit(s.Dispatch(s.now, 1000, s.newID))
 	require.Equal(s.t, want, matchesIn(c))
 	for key, ct := range c.Contacts {
-		s.reports[key].Offer, s.reports[key].Ring = ct.Offer, ""
+		for _, offer := range ct.Offers {
+			if r := s.reports[key]; r != nil && offer.Round > r.Round {
+				r.Round, r.Legs = offer.Round, append(slices.Clip(r.Legs), routing.Leg{Offer: offer})
+			}
+		}
 	}
 }
 
+// ring gives the result of a contact's latest ring.
 func (s *site) ring(key string, result routing.Ring) {
-	s.reports[key].Ring, s.reports[key].RingAt = result, s.now
+	legs := s.reports[key].Legs
+	s.ringOf(key, legs[len(legs)-1].Offer.Agent, result)
+}
+
+// ringOf gives the result of an agent's ring. An answer cancels the others.
+func (s *site) ringOf(key, agent string, result routing.Ring) {
+	r := s.reports[key]
+	settle(r, slices.IndexFunc(r.Legs, func(l routing.Leg) bool { return l.Ring == "" && l.Offer.Agent == agent }), result, s.now)
+	if result == routing.Answered {
+		settleAll(r, routing.Cancelled, s.now)
+	}
 	s.report(key)
+}
+
+// settle gives a leg its result, and leaves earlier copies of the report alone.
+func settle(r *routing.Report, i int, result routing.Ring, at time.Time) {
+	r.Legs = slices.Clone(r.Legs)
+	r.Legs[i].Ring, r.Legs[i].At = result, at
+}
+
+func settleAll(r *routing.Report, result routing.Ring, at time.Time) {
+	for i, leg := range r.Legs {
+		if leg.Ring == "" {
+			settle(r, i, result, at)
+		}
+	}
 }
 
 func (s *site) end(key string, outcome routing.Outcome) {
@@ -173,4 +203,14 @@ func (s *site) expectAgent(id, want string) {
 		}
 	}
 	require.Equal(s.t, want, got)
+}
+
+// daily is a schedule with the same span on every day.
+func daily(zone string, from, to time.Duration) routing.Schedule {
+	return routing.Schedule{Zone: zone, Spans: []routing.Span{{Days: []time.Weekday{0, 1, 2, 3, 4, 5, 6}, From: from, To: to}}}
+}
+
+// callbackRules make two attempts, 30 s apart, within 5 minutes.
+func callbackRules() *routing.CallbackRules {
+	return &routing.CallbackRules{Allow: `\+1555\d+`, Dial: "sofia/gateway/trunk/{number}", Attempts: 2, RetryDelay: 30 * time.Second, Expire: 5 * time.Minute}
 }

@@ -11,9 +11,22 @@ import (
 
 var missCauses = []routing.Ring{routing.NoAnswer, routing.Busy, routing.Rejected, routing.Unreachable, routing.Fault}
 
-func ringing(r *routing.Report) bool { return r.Outcome == "" && r.Offer != nil && r.Ring == "" }
-func talking(r *routing.Report) bool { return r.Outcome == "" && r.Ring == routing.Answered }
 func live(r *routing.Report) bool    { return r.Outcome == "" }
+func ringing(r *routing.Report) bool { return len(legsWith(r, "")) > 0 }
+func talking(r *routing.Report) bool { return len(legsWith(r, routing.Answered)) > 0 }
+
+// legsWith returns the indexes of a live call's legs that have a result.
+func legsWith(r *routing.Report, result routing.Ring) []int {
+	return only(indexes(len(r.Legs)), func(i int) bool { return live(r) && r.Legs[i].Ring == result })
+}
+
+// legsUp returns the offers for which a phone is ringing or talking.
+func legsUp(r *routing.Report) (offers []routing.Offer) {
+	for _, i := range append(legsWith(r, ""), legsWith(r, routing.Answered)...) {
+		offers = append(offers, r.Legs[i].Offer)
+	}
+	return offers
+}
 
 func (w *world) someCall(fit func(*routing.Report) bool) *routing.Report {
 	return oneOf(w.t, "call", slices.DeleteFunc(slices.Clone(w.calls), func(r *routing.Report) bool { return !fit(r) })...)
@@ -38,10 +51,17 @@ func (w *world) own(r routing.Report, claim int) {
 // join rounds the time, so that ranks tie.
 func (w *world) join(call *routing.Call) {
 	call.Queue, call.JoinedAt = oneOf(w.t, "queue", queueNames...), w.now.Truncate(time.Second)
+	call.Skills = oneOf(w.t, "own skills", nil, nil, nil, routing.Skills{"x": 2}, routing.Skills{"y": 1}, routing.Skills{"z": 0})
+	call.Priority = oneOf(w.t, "own priority", 0, 0, 0, 10*time.Second, -10*time.Second)
+	call.Agent = oneOf(w.t, "named agent", "", "", "", "", "", "a1", "a2")
 }
 
 func (w *world) arrive() {
-	call := routing.Call{Key: w.newID(), Visit: 1, Caller: "+15550100", Dialled: "5000", ArrivedAt: w.now}
+	call := routing.Call{
+		Key: w.newID(), Visit: 1, Caller: oneOf(w.t, "caller", "+15550100", "+15550101", "+15550102", "anonymous"),
+		Dialled: "5000", Switch: oneOf(w.t, "switch", switchNames...), ArrivedAt: w.now,
+	}
+	call.Class = w.floor.ClassOf(call.Caller)
 	if w.chance(85, "direct") {
 		w.join(&call)
 	}
@@ -54,13 +74,23 @@ func (w *world) choose() {
 	w.say(r)
 }
 
-// offered reports whether the store has an offer that the owner's ticket would pass on.
-func (w *world) offered(r *routing.Report) bool {
-	ct := w.floor.Contact(r.Key)
-	return ct != nil && ct.Phase == routing.Ringing && ct.Owner.Token == r.Owner.Token &&
-		!r.Final() && !ringing(r) && !talking(r) &&
-		(r.Offer == nil || r.Offer.ID != ct.Offer.ID && r.Offer.Round <= ct.Offer.Round)
+// lookUp is the site's lookup answering late.
+func (w *world) lookUp() {
+	r := w.someCall(func(r *routing.Report) bool { return !r.Final() })
+	r.Class = "vip"
+	w.say(r)
 }
+
+// news returns the offers that the owner's ticket would pass on.
+func (w *world) news(r *routing.Report) []routing.Offer {
+	ct := w.floor.Contact(r.Key)
+	if ct == nil || ct.Phase != routing.Ringing || ct.Owner.Token != r.Owner.Token || r.Final() || talking(r) {
+		return nil
+	}
+	return only(ct.Offers, func(o routing.Offer) bool { return o.Round > r.Round })
+}
+
+func (w *world) offered(r *routing.Report) bool { return len(w.news(r)) > 0 }
 
 // bustle moves many calls on by a step, so that agents go from one caller to the next within a run.
 func (w *world) bustle() {
@@ -82,10 +112,16 @@ func (w *world) bustle() {
 
 func (w *world) ring() { w.startRing(w.someCall(w.offered)) }
 
+// startRing acts on the first of the offers or on all, and may drop old results from the report.
 func (w *world) startRing(r *routing.Report) {
-	offer := w.floor.Contact(r.Key).Offer
-	w.checkPhoneFree(offer.Agent)
-	r.Offer, r.Ring, r.RingAt = offer, "", time.Time{}
+	offers := w.news(r)
+	if w.chance(30, "forgets") {
+		r.Legs = only(r.Legs, func(l routing.Leg) bool { return l.Ring == "" })
+	}
+	for _, offer := range offers[:oneOf(w.t, "offers", len(offers), 1)] {
+		w.checkPhoneFree(offer.Agent)
+		r.Round, r.Legs = offer.Round, append(slices.Clip(r.Legs), routing.Leg{Offer: offer})
+	}
 	w.say(r)
 }
 
@@ -93,8 +129,15 @@ func (w *world) someRing() *routing.Report {
 	return w.someCall(func(r *routing.Report) bool { return ringing(r) && !r.Final() })
 }
 
+// finishRing ends one ring. After an answer the others are cancelled, at once or one by one.
 func (w *world) finishRing(r *routing.Report, result routing.Ring) {
-	r.Ring, r.RingAt = result, w.now
+	if talking(r) {
+		result = routing.Cancelled
+	}
+	settle(r, oneOf(w.t, "leg", legsWith(r, "")...), result, w.now)
+	if talking(r) && w.chance(70, "cancels at once") {
+		settleAll(r, routing.Cancelled, w.now)
+	}
 	w.say(r)
 }
 
@@ -105,7 +148,7 @@ func (w *world) hangUp()     { w.end(w.someCall(live)) }
 func (w *world) finishTalk() { w.end(w.someCall(talking)) }
 
 func (w *world) end(r *routing.Report) {
-	r.Outcome = oneOf(w.t, "outcome", routing.Abandoned, routing.TimedOut, routing.QueueClosed, routing.Transferred, routing.Lost)
+	r.Outcome = oneOf(w.t, "outcome", routing.Abandoned, routing.WillCallBack, routing.WillCallBack, routing.TimedOut, routing.QueueClosed, routing.Transferred, routing.Lost)
 	r.EndedAt = w.now
 	w.say(r)
 }
@@ -116,7 +159,7 @@ func (w *world) letGo() {
 	w.say(r)
 }
 
-// takeOver passes on what the channel says of the last offer. Sometimes a rival
+// takeOver passes on what the channel says of the offers. Sometimes a rival
 // has made the same claim, and the winner claims again.
 func (w *world) takeOver() {
 	r := w.someCall(live)

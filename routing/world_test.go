@@ -38,6 +38,8 @@ type world struct {
 	// hasty lets dispatch run ahead of re-assertion, as it does past a silent
 	// node. Two phones may then ring for one agent, but the records must stay sound.
 	hasty bool
+	// forked is set once a failover has lost anything.
+	forked bool
 }
 
 func newWorld(t *rapid.T) *world {
@@ -92,8 +94,11 @@ func (w *world) commit(c *routing.Change) {
 
 	w.checkBookings()
 	for _, r := range w.calls {
-		if ct := w.floor.Contact(r.Key); ct != nil && !r.Final() && ct.Revokes(*r) {
-			r.Ring, r.RingAt = routing.Fault, w.now
+		for i, leg := range r.Legs {
+			alone := routing.Report{Call: r.Call, Legs: []routing.Leg{leg}}
+			if ct := w.floor.Contact(r.Key); ct != nil && !r.Final() && ct.Revokes(alone) {
+				settle(r, i, routing.Fault, w.now)
+			}
 		}
 	}
 }
@@ -101,11 +106,22 @@ func (w *world) commit(c *routing.Change) {
 func (w *world) apply(c *routing.Change) {
 	w.log = append(w.log, c)
 	w.floor.Apply(c.Records)
+	for key, ct := range c.Contacts {
+		if old := w.records.Contacts[key]; ct == nil && old.Visit >= int(epoch.Unix()) {
+			delete(w.ledger, key) // A callback's key is used again, by requests that may come in any order.
+		}
+	}
 	if c.Setup != nil {
 		w.records.Setup = c.Setup
 	}
 	merge(w.records.Contacts, c.Contacts)
 	merge(w.records.Agents, c.Agents)
+	merge(w.records.Customers, c.Customers)
+	for key := range c.Contacts {
+		if mirror := w.records.Contacts[key]; mirror != nil {
+			mirror.Offers, mirror.Tried = slices.Clone(mirror.Offers), slices.Clone(mirror.Tried)
+		}
+	}
 	for _, e := range c.Events {
 		if data, is := e.Data.(routing.ContactData); is {
 			require.NoError(w.t, w.ledger.add(e, data))
@@ -117,8 +133,7 @@ func (w *world) apply(c *routing.Change) {
 func merge[T any](into, changed map[string]*T) {
 	for key, record := range changed {
 		if delete(into, key); record != nil {
-			mirror := *record
-			into[key] = &mirror
+			into[key] = new(*record)
 		}
 	}
 }
@@ -179,21 +194,49 @@ func indexes(n int) []int {
 
 // expire runs the timers. Owners stop repeating a visit when its tombstone goes.
 func (w *world) expire(limit int) bool {
+	wake, pending := w.floor.NextWake()
 	c := w.floor.Expire(w.now, limit)
+	require.Equal(w.t, pending && !wake.After(w.now), len(c.Contacts)+len(c.Agents) > 0, "Expire acts just when NextWake has come")
 	for key, ct := range c.Contacts {
 		old := w.records.Contacts[key]
-		require.True(w.t, ct == nil && old.Phase == routing.Ended && !old.ForgetAt.After(w.now), "the clock changed %+v", old)
+		if ct != nil {
+			w.checkAged(*old, ct)
+			continue
+		}
+		require.True(w.t, old.Phase == routing.Ended && !old.ForgetAt.After(w.now), "the clock forgot %+v", old)
 		gone := func(r *routing.Report) bool { return r.Key == key && r.Visit <= old.Visit }
 		w.calls, w.owners = slices.DeleteFunc(w.calls, gone), slices.DeleteFunc(w.owners, gone)
 		w.said = slices.DeleteFunc(w.said, func(r routing.Report) bool { return gone(&r) })
 		w.durable = len(w.log) + 1
 	}
-	for id := range c.Agents {
+	due := func(at time.Time) bool { return !at.IsZero() && !at.After(w.now) }
+	for id, a := range c.Agents {
 		old := w.records.Agents[id]
-		require.True(w.t, old.Offer == "" && !old.Until.IsZero() && !old.Until.After(w.now), "the clock changed %+v", old)
+		require.True(w.t, old.Offer == "" && due(old.Until) || due(old.ShiftEnd) && a.Offer == old.Offer, "the clock changed %+v", old)
+		require.True(w.t, a == nil || !due(a.Until) && !due(a.ShiftEnd), "Expire would spin on %+v", a)
+		require.True(w.t, !due(old.ShiftEnd) || a.State == routing.Offline, "%+v outstays their shift", a)
 	}
 	w.commit(c)
 	return !c.Empty()
+}
+
+// checkAged holds that the clock only brings a live contact up to date, or gives up a callback that has no offer.
+func (w *world) checkAged(old routing.Contact, ct *routing.Contact) {
+	before := old.AsOf
+	old.AsOf = w.now
+	if old.Callback != nil && old.Phase == routing.Waiting && newReference(w.records).lapsed(&old) {
+		require.Equal(w.t, routing.TimedOut, ct.Outcome)
+		return
+	}
+	require.Equal(w.t, &old, ct)
+	require.True(w.t, before.Before(w.now), "Expire would spin on %+v", ct)
+}
+
+// expireAll holds that the timers run dry.
+func (w *world) expireAll() {
+	for passes := 0; w.expire(64); passes++ {
+		require.Less(w.t, passes, 10, "Expire spins")
+	}
 }
 
 func sortedKeys[T any](m map[string]T) []string { return slices.Sorted(maps.Keys(m)) }
