@@ -27,6 +27,9 @@ var (
 	ErrSwitchRefuses   = errors.New("nothing listens at the switch's address")
 )
 
+// ErrHeld is what Inspect says of a caller whom a worker has put on hold, if the store has since lost that.
+var ErrHeld = errors.New("the caller is on hold")
+
 // Switches reaches calls that have no node.
 type Switches interface {
 	// Runs takes the runs that have been stored, and returns them with those seen since.

@@ -21,7 +21,7 @@ type Installation struct {
 	Dialplan
 	// Within is the context that holds them, which should be Dialplan.Context.
 	Within string
-	// Whole is set if all three are there, in order.
+	// Whole is set if those that take a call are there, in order.
 	Whole bool
 	// Current is set if this version would print the same.
 	Current bool
@@ -107,8 +107,9 @@ func (c dialplanContext) installation(tenant string) (in Installation, ok bool) 
 	var text strings.Builder
 	var fresh dialplanContext
 	if in.Write(&text) == nil && xml.Unmarshal([]byte("<context>"+text.String()+"</context>"), &fresh) == nil {
-		in.Current = reflect.DeepEqual(in.entry, fresh.Extensions[fresh.index(name+"-enter")]) &&
-			reflect.DeepEqual(loop, fresh.Extensions[fresh.index(name)])
+		in.Current = !slices.ContainsFunc([]string{name + "-enter", name + heldSuffix, name}, func(x string) bool {
+			return c.index(x) < 0 || !reflect.DeepEqual(c.Extensions[c.index(x)], fresh.Extensions[fresh.index(x)])
+		})
 	}
 	return in, true
 }

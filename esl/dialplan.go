@@ -31,6 +31,8 @@ const (
 	lapsBeforeTone = 2
 	// retrySuffix ends the name of the extension through which a caller reconnects.
 	retrySuffix = "-retry"
+	// waitingTone is the soft pip that an agent hears while the other party is held or being rung.
+	waitingTone = "tone_stream://v=-26;%(120,1880,350)"
 )
 
 var (
@@ -70,6 +72,9 @@ func (d Dialplan) Write(w io.Writer) error {
 		"Plan":        d,
 		"Name":        name,
 		"Retry":       name + retrySuffix,
+		"Held":        name + heldSuffix,
+		"HoldTone":    holdTone,
+		"WaitingTone": waitingTone,
 		"NotOurs":     `^(?:[^h]|h[^o]|ho[^l]|hol[^d]|hold[^f]|.{0,4}$)`,
 		"Shares":      d.shares(),
 		"ToneFrom":    lapsBeforeTone*len(d.Nodes) + 1,

@@ -23,7 +23,7 @@ func (c *core) run(line string, report func(result string)) {
 	}
 }
 
-// call runs a command that takes no time.
+// call runs a command. Only an originate takes time, so an expression that holds one must be a job.
 func (c *core) call(name, arguments string) (result string, known bool) {
 	arguments = strings.TrimSpace(arguments)
 	switch name {
@@ -37,6 +37,13 @@ func (c *core) call(name, arguments string) (result string, known bool) {
 		return percentDecode(arguments), true
 	case "global_getvar":
 		return c.global(arguments), true
+	case "global_setvar":
+		c.setGlobal(arguments)
+		return "+OK", true
+	case "strepoch":
+		return strconv.FormatInt(time.Now().Unix(), 10), true
+	case "originate":
+		return c.await(func(report func(string)) { c.originate(arguments, report) }), true
 	case "file_exists":
 		_, exists := c.Sounds[arguments]
 		return strconv.FormatBool(exists && !strings.Contains(arguments, "://")), true
@@ -106,7 +113,11 @@ func (c *core) bgapi(line string) string {
 func (c *core) startJob(job, line string, then func()) string {
 	job = cmp.Or(job, uuid.NewString())
 	name, arguments, _ := strings.Cut(line, " ")
-	c.later(func() {
+	begin := c.later
+	if name == "eval" { // It may wait for an originate.
+		begin = func(change func()) { c.workers.Go(func() { c.do(change) }) }
+	}
+	begin(func() {
 		c.run(line, func(result string) {
 			c.publish(event{name: "BACKGROUND_JOB", body: result, headers: []string{"Job-UUID", job, "Job-Command", name, "Job-Command-Arg", arguments}})
 			then()

@@ -20,6 +20,9 @@ func (c *core) callOnChannel(name, arguments string) (result string, known bool)
 	if name == "uuid_setvar_multi" {
 		missing += "-USAGE: <uuid> <var>=<value>;<var>=<value>...\n"
 	}
+	if name == "uuid_record" {
+		missing = "-ERR Cannot locate session!\n"
+	}
 	id, rest, _ := strings.Cut(arguments, " ")
 	if c.channels[id] == nil {
 		return missing, true
@@ -59,6 +62,8 @@ func channelCommand(name string) func(ch *channel, arguments string) string {
 			ch.breakPlayback()
 			return okay
 		}
+	case "uuid_record":
+		return (*channel).record
 	case "uuid_transfer":
 		return func(ch *channel, arguments string) string {
 			if arguments == "" || !ch.transfer(split(arguments, ' ', 4)...) {
@@ -68,6 +73,22 @@ func channelCommand(name string) func(ch *channel, arguments string) string {
 		}
 	}
 	return nil
+}
+
+// record takes an action and a path. It keeps track of recordings, and writes none.
+func (ch *channel) record(arguments string) string {
+	words := split(arguments, ' ', 4)
+	switch action, path := at(words, 0), at(words, 1); {
+	case action == "start":
+		ch.recordings[path] = true
+	case !ch.recordings[path] && action == "stop":
+		return "-ERR Cannot stop record session!\n"
+	case !ch.recordings[path]:
+		return "-ERR Cannot " + action + " recording session!\n"
+	case action == "stop":
+		delete(ch.recordings, path)
+	}
+	return "+OK Success\n"
 }
 
 // hangUpAll takes a cause, a variable and a value. If the value is missing it

@@ -11,7 +11,7 @@ import (
 func (ch *channel) begin(a *application) bool {
 	a.done = true
 	switch a.name {
-	case "eval", "log":
+	case "eval", "log", "set_zombie_exec":
 	case "set":
 		ch.assign(a.data)
 	case "unset":
@@ -26,6 +26,13 @@ func (ch *channel) begin(a *application) bool {
 		ch.transfer(split(a.data, ' ', 4)...)
 	case "playback":
 		ch.play(a)
+	case "endless_playback":
+		ch.repeat(a, a.data, -1)
+	case "loop_playback":
+		count, sound, _ := strings.Cut(a.data, " ")
+		ch.repeat(a, sound, leadingInt(count))
+	case "eavesdrop":
+		ch.eavesdrop(a)
 	case "sleep":
 		ch.wait(a, milliseconds(a.data))
 	case "park":
@@ -56,6 +63,17 @@ func (ch *channel) play(a *application) {
 		return
 	}
 	ch.wait(a, a.recording.length())
+}
+
+// repeat plays a sound a number of times, or with -1 for ever.
+func (ch *channel) repeat(a *application, sound string, times int) {
+	if a.recording = ch.core.findRecording(sound); a.recording != nil {
+		if ch.media = true; a.recording.loops > 0 {
+			a.recording.loops *= times
+		}
+		ch.wait(a, a.recording.length())
+		a.receptive = false // A key only starts it again.
+	}
 }
 
 // breakPlayback stops a playback or a sleep that has begun. It is not remembered for the next.

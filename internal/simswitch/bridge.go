@@ -14,6 +14,9 @@ func (c *core) bridge(a, b *channel) bool {
 	if a == nil || b == nil || a == b || !a.media && !b.media {
 		return false
 	}
+	if a.outbound {
+		a.takeCalleesIdentity()
+	}
 	a.interrupt(bridging)
 	b.interrupt(bridging)
 	for _, pair := range [][2]*channel{{a, b}, {b, a}} {
@@ -37,12 +40,14 @@ func join(a, b *channel) {
 		a.answer()
 		a.state, a.peer, a.leads = bridged, b, true
 		b.state, b.peer, b.leads = bridged, a, false
+		a.set("bridge_to", b.uuid)
+		b.set("bridge_to", a.uuid)
 		a.emitForBridge("CHANNEL_BRIDGE", b)
 	}
 }
 
-// leaveBridge sends the other party on through its own plan. An agent's has
-// nothing left in it, so they are hung up.
+// leaveBridge sends the other party on through its own plan, unless its variables
+// say otherwise. An agent's has nothing left in it, so they are hung up.
 func (ch *channel) leaveBridge() {
 	peer := ch.peer
 	if peer == nil {
@@ -53,6 +58,13 @@ func (ch *channel) leaveBridge() {
 		ch.emitForBridge("CHANNEL_UNBRIDGE", peer)
 	} else {
 		peer.emitForBridge("CHANNEL_UNBRIDGE", ch)
+	}
+	ch.set("bridge_to", "")
+	peer.set("bridge_to", "")
+	if next := peer.variables["transfer_after_bridge"]; next != "" {
+		peer.set("transfer_after_bridge", "")
+		peer.transfer(split(next, ':', 4)...)
+		return
 	}
 	if isTrue(peer.variables["hangup_after_bridge"]) {
 		peer.hangup(cmp.Or(ch.cause, normalClearing))

@@ -37,6 +37,7 @@ type channel struct {
 	uuid      string
 	outbound  bool
 	caller    telephony.Party
+	callee    telephony.Party // of an outbound leg, until it acts as a caller
 	variables map[string]string
 
 	destination, dialplan, context string
@@ -53,10 +54,15 @@ type channel struct {
 	ring    *ring          // while it is being originated
 	peer    *channel       // while bridged
 	leads   bool           // it was named first in uuid_bridge
+
+	hum        int             // the pitch that its phone sends in place of a voice
+	spies      []*channel      // those that have begun to eavesdrop on it
+	recordings map[string]bool // the paths being recorded to
 }
 
 func (c *core) newChannel(id string, shown telephony.Party) *channel {
 	ch := &channel{core: c, uuid: cmp.Or(id, uuid.NewString()), variables: map[string]string{}, dialplan: "XML", context: "public"}
+	ch.recordings = map[string]bool{}
 	ch.leg = &leg{Progress: telephony.NewProgress(), channel: ch, caller: shown}
 	c.channels[ch.uuid] = ch
 	ch.set("uuid", ch.uuid)
@@ -64,16 +70,23 @@ func (c *core) newChannel(id string, shown telephony.Party) *channel {
 }
 
 // admit takes a call from a caller.
-func (c *core) admit(from telephony.Party, number string) *leg {
+func (c *core) admit(from telephony.Party, number string, authenticated bool) *leg {
 	ch := c.newChannel("", from)
+	if authenticated {
+		ch.set("user_name", from.Number)
+		ch.set("domain_name", domain)
+		ch.set("presence_id", from.Number+"@"+domain)
+	}
 	ch.caller, ch.destination = receivedAs(from), defuse(betweenQuotes(number))
 	ch.set("max_forwards", strconv.Itoa(defaultTransfers))
+	ch.emit("CHANNEL_CREATE")
 	ch.route()
 	return ch.leg
 }
 
 func (ch *channel) route() {
 	ch.state = executing
+	ch.takeCalleesIdentity()
 	plan, found := ch.core.dialplan.hunt(ch)
 	if !found {
 		ch.hangup(noRoute)
@@ -110,7 +123,9 @@ func (ch *channel) transfer(to ...string) bool {
 		return false
 	}
 	ch.set(counter, strconv.Itoa(left))
-	ch.set("signal_bond", "")
+	if ch.set("signal_bond", ""); ch.peer != nil {
+		ch.peer.set("signal_bond", "")
+	}
 	ch.redirectedFrom = ch.destination
 	ch.destination, ch.dialplan, ch.context = at(to, 0), cmp.Or(at(to, 1), "XML"), cmp.Or(at(to, 2), ch.context)
 	ch.interrupt(routing)
@@ -156,6 +171,9 @@ func (ch *channel) hangup(cause string) {
 	ch.core.forget(ch)
 	ch.emit("CHANNEL_HANGUP")
 	ch.interrupt(hungUp)
+	for _, spy := range ch.eavesdroppers() {
+		spy.end(spy.current())
+	}
 	ch.core.later(func() {
 		// Only now has the phone been told.
 		if ch.variables[disposition] == "" {

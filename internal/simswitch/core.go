@@ -27,6 +27,7 @@ type core struct {
 	deferred  []func()
 	channels  map[string]*channel
 	variables variableIndex
+	globals   map[string]string
 	audience  audience
 	tasks     index[string, *time.Timer] // by group
 	lastTask  int
@@ -36,7 +37,8 @@ type core struct {
 func startCore(options Options, plan *dialplan, listener net.Listener) *core {
 	c := &core{
 		Options: options, uuid: uuid.NewString(), dialplan: plan, listener: listener,
-		channels: map[string]*channel{}, variables: variableIndex{}, audience: audience{}, tasks: index[string, *time.Timer]{},
+		channels: map[string]*channel{}, variables: variableIndex{}, globals: map[string]string{},
+		audience: audience{}, tasks: index[string, *time.Timer]{},
 	}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.workers.Go(c.accept)
@@ -51,12 +53,30 @@ func (c *core) do(change func()) bool {
 		return false
 	}
 	change()
+	c.catchUp()
+	return true
+}
+
+func (c *core) catchUp() {
 	for i := 0; i < len(c.deferred); i++ {
 		c.deferred[i]()
 	}
 	clear(c.deferred)
 	c.deferred = c.deferred[:0]
-	return true
+}
+
+// await lets the switch get on until a result comes, in the middle of a change that has a goroutine to itself.
+func (c *core) await(start func(report func(string))) (result string) {
+	results := make(chan string, 1)
+	start(func(result string) { results <- result })
+	c.catchUp()
+	c.mu.Unlock()
+	defer c.mu.Lock()
+	select {
+	case result = <-results:
+	case <-c.ctx.Done():
+	}
+	return result
 }
 
 // later stands for work that the real switch leaves to another thread: it

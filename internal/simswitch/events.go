@@ -19,6 +19,9 @@ type event struct {
 // case. The zero filter admits all: it stands for a socket that has none.
 type filter struct{ header, value string }
 
+// anyValue is the one regular expression that a filter may be here.
+const anyValue = "/./"
+
 // An audience is the sockets by the header that they filter on and then by its
 // value, so that an event costs the same however many sockets are open.
 type audience map[string]index[string, *socket]
@@ -42,11 +45,17 @@ func (ch *channel) emit(name string, headers ...string) {
 
 func (c *core) publish(e event) {
 	var readers []*socket
-	for header, byValue := range c.audience {
-		for s := range byValue[strings.ToLower(e.header(header))] {
+	admit := func(sockets map[*socket]struct{}) {
+		for s := range sockets {
 			if (s.events[e.name] || s.events["ALL"]) && !slices.Contains(readers, s) {
 				readers = append(readers, s)
 			}
+		}
+	}
+	for header, byValue := range c.audience {
+		value := strings.ToLower(e.header(header))
+		if admit(byValue[value]); value != "" {
+			admit(byValue[anyValue])
 		}
 	}
 	if len(readers) == 0 {
@@ -93,6 +102,7 @@ func (e event) eachHeader(visit func(name, value string)) {
 		}
 		visit("Unique-ID", ch.uuid)
 		visit("Call-Direction", direction)
+		visit("Channel-Presence-ID", ch.variables["presence_id"])
 		visit("Answer-State", answerState)
 		visit("Hangup-Cause", ch.cause)
 		visit("Caller-Unique-ID", ch.uuid)

@@ -26,6 +26,7 @@ type application struct {
 	receptive bool // queued executions may run inside it
 	parked    bool
 	recording *recording
+	target    *channel // of an eavesdrop
 	timer     *time.Timer
 }
 

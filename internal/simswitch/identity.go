@@ -25,6 +25,13 @@ func displayedAs(p telephony.Party) (shown telephony.Party, ok bool) {
 	return telephony.Party{Number: number, Name: strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(name)}, backslashes%2 == 0
 }
 
+// takeCalleesIdentity makes the party whom a leg rang its caller, as the switch does once such a leg acts as one.
+func (ch *channel) takeCalleesIdentity() {
+	if ch.callee != (telephony.Party{}) {
+		ch.caller, ch.callee = ch.callee, telephony.Party{}
+	}
+}
+
 // betweenQuotes keeps what follows the first double quote, up to the last,
 // whether or not they are escaped.
 func betweenQuotes(text string) string {

@@ -70,6 +70,16 @@ func (l *leg) Transfer(number string) error {
 	})
 }
 
+func (l *leg) Join(other telephony.Leg) error {
+	return l.act(l.Up, func(ch *channel) {
+		second := other.(*leg).channel
+		if a, b := ch.peer, second.peer; ch.core.bridge(a, b) {
+			ch.hangup(normalClearing)
+			second.hangup(normalClearing)
+		}
+	})
+}
+
 func (l *leg) Hangup() {
 	l.channel.core.do(func() {
 		switch {
@@ -91,14 +101,19 @@ func (l *leg) leave(how, cause string) {
 	l.channel.set(disposition, how)
 }
 
-func (l *leg) Hears() (audio telephony.Audio) {
+func (l *leg) Hum(hz int) { l.channel.core.do(func() { l.channel.hum = hz }) }
+
+func (l *leg) Vanish() {
 	ch := l.channel
 	ch.core.do(func() {
-		if a := ch.current(); a != nil && a.recording != nil {
-			audio.Tones = a.recording.tonesNow()
-		} else if ch.state == bridged {
-			audio.Leg = ch.peer.leg
+		l.MarkEnded(telephony.Ending{By: telephony.ByPhone})
+		if timeout := milliseconds(ch.variables["media_timeout"]); timeout > 0 {
+			ch.core.after(timeout, func() { ch.hangup("MEDIA_TIMEOUT") })
 		}
 	})
+}
+
+func (l *leg) Hears() (audio telephony.Audio) {
+	l.channel.core.do(func() { audio = l.channel.hears() })
 	return audio
 }

@@ -12,6 +12,8 @@ const (
 	profile = "sofia/internal/"
 	// phoneHost ends it. Nothing listens at any other host.
 	phoneHost = "phones.invalid"
+	// domain holds every user of the directory.
+	domain = "127.0.0.1"
 )
 
 // A Network is phones that any number of switches can ring.

@@ -12,7 +12,7 @@ import (
 // A ring is an originate in progress. The first of its legs to answer wins.
 type ring struct {
 	legs   []*channel
-	target string // an extension, or &application(data)
+	target []string // an extension, a dialplan and a context, or &application(data)
 	timer  *time.Timer
 	report func(result string)
 }
@@ -27,12 +27,17 @@ func (c *core) originate(arguments string, report func(string)) {
 	variables, endpoints := map[string]string{}, words[0]
 	if list, ok := strings.CutPrefix(endpoints, "{"); ok {
 		list, endpoints = enclosed(list, '{', '}')
-		for _, assignment := range split(list, ',', 1024) {
-			name, value, _ := strings.Cut(assignment, "=")
-			variables[name] = value
-		}
+		assignAll(variables, list)
 	}
-	r := &ring{target: words[1], report: report}
+	if list, ok := strings.CutPrefix(endpoints, "["); ok {
+		list, endpoints = enclosed(list, '[', ']')
+		assignAll(variables, list)
+	}
+	if user, ok := strings.CutPrefix(endpoints, "user/"); ok {
+		user, _, _ = strings.Cut(user, "@")
+		variables["presence_id"] = user + "@" + domain
+	}
+	r := &ring{target: words[1:min(len(words), 4)], report: report}
 	cause := outOfOrder
 	for _, endpoint := range c.resolve(endpoints) {
 		cause = cmp.Or(c.addLeg(r, endpoint, variables), cause)
@@ -42,6 +47,13 @@ func (c *core) originate(arguments string, report func(string)) {
 		return
 	}
 	r.timer = c.afterSeconds(cmp.Or(leadingInt(variables["originate_timeout"]), 60), func() { r.cancel("NO_ANSWER") })
+}
+
+func assignAll(variables map[string]string, list string) {
+	for _, assignment := range split(list, ',', 1024) {
+		name, value, _ := strings.Cut(assignment, "=")
+		variables[name] = value
+	}
 }
 
 // resolve replaces each known user with their endpoints.
@@ -81,6 +93,8 @@ func (c *core) addLeg(r *ring, endpoint string, variables map[string]string) (ca
 	for name, value := range variables {
 		ch.set(name, value)
 	}
+	ch.callee = telephony.Party{Number: cmp.Or(variables["origination_callee_id_number"], ch.destination), Name: "Outbound Call"}
+	ch.emit("CHANNEL_CREATE")
 	r.legs = append(r.legs, ch)
 	c.later(func() {
 		if valid {
@@ -109,9 +123,9 @@ func (r *ring) win(ch *channel) {
 	}
 	r.settle(ch, "+OK "+ch.uuid)
 	r.cancel("LOSE_RACE")
-	call, isApplication := strings.CutPrefix(r.target, "&")
+	call, isApplication := strings.CutPrefix(r.target[0], "&")
 	if !isApplication {
-		ch.transfer(r.target)
+		ch.transfer(r.target...)
 		return
 	}
 	name, data, _ := strings.Cut(strings.TrimSuffix(call, ")"), "(")

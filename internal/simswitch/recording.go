@@ -35,6 +35,9 @@ func (c *core) findRecording(path string) *recording {
 		r.compose(script)
 		return r
 	}
+	if list, ok := strings.CutPrefix(path, "file_string://"); ok {
+		return c.findRecordings(strings.Split(list, "!"))
+	}
 	sound, ok := c.Sounds[path]
 	if length, silent := strings.CutPrefix(path, "silence_stream://"); silent {
 		r.add(milliseconds(length))
@@ -47,6 +50,29 @@ func (c *core) findRecording(path string) *recording {
 		r.cycle, r.notes[0].length, r.loops = time.Second, time.Second, -1
 	}
 	return r
+}
+
+// findRecordings joins the sounds of a list, and skips those that are missing.
+func (c *core) findRecordings(paths []string) *recording {
+	all := &recording{loops: 1, started: time.Now()}
+	for _, path := range paths {
+		r := c.findRecording(path)
+		if r == nil {
+			continue
+		}
+		for range max(r.loops, 1) {
+			for _, n := range r.notes {
+				all.add(n.length, n.tones...)
+			}
+		}
+		if r.loops < 0 {
+			all.add(24*time.Hour, r.notes[0].tones...)
+		}
+	}
+	if all.cycle == 0 {
+		return nil
+	}
+	return all
 }
 
 // compose reads each %(ON,OFF,HZ,...) of a tone script, and ignores its settings.

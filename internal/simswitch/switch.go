@@ -86,11 +86,20 @@ func (s *Switch) AddPhone(name string) (telephony.Phone, error) {
 
 // Dial implements telephony.Switch.
 func (s *Switch) Dial(from telephony.Party, number string) (telephony.Leg, error) {
+	return s.dial(from, number, false)
+}
+
+// DialAs implements telephony.Switch.
+func (s *Switch) DialAs(user, number string) (telephony.Leg, error) {
+	return s.dial(telephony.Party{Number: user}, number, true)
+}
+
+func (s *Switch) dial(from telephony.Party, number string, authenticated bool) (telephony.Leg, error) {
 	s.mu.Lock()
 	c := s.core
 	s.mu.Unlock()
 	var l *leg
-	if !c.do(func() { l = c.admit(from, number) }) {
+	if !c.do(func() { l = c.admit(from, number, authenticated) }) {
 		return nil, telephony.ErrDown
 	}
 	return l, nil

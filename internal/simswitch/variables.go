@@ -57,6 +57,8 @@ func (ch *channel) get(name string) string {
 	switch name {
 	case "destination_number":
 		return ch.destination
+	case "rdnis":
+		return ch.redirectedFrom
 	case "context":
 		return ch.context
 	case "caller_id_name":
@@ -71,5 +73,14 @@ func (c *core) global(name string) string {
 	if name == "core_uuid" {
 		return c.uuid
 	}
-	return ""
+	return c.globals[strings.ToLower(name)]
+}
+
+// setGlobal takes NAME=VALUE, or NAME to remove one.
+func (c *core) setGlobal(assignment string) {
+	if name, value, _ := strings.Cut(assignment, "="); value == "" {
+		delete(c.globals, strings.ToLower(name))
+	} else {
+		c.globals[strings.ToLower(name)] = value
+	}
 }

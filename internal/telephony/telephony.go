@@ -19,6 +19,8 @@ var (
 type Switch interface {
 	// Dial calls a number. A refusal shows as the leg's Ending.
 	Dial(from Party, number string) (Leg, error)
+	// DialAs calls a number from the phone of one of the directory's users, which the switch authenticates.
+	DialAs(user, number string) (Leg, error)
 	// AddPhone plugs in a phone, which every switch of the same site can ring.
 	// Its name may hold letters, digits, dots, hyphens and underscores.
 	AddPhone(name string) (Phone, error)
@@ -59,6 +61,13 @@ type Leg interface {
 	Press(digit byte) error
 	// Transfer sends the far party of an answered leg to a number, blind.
 	Transfer(number string) error
+	// Join connects the far parties of two answered legs of one phone: an attended transfer.
+	Join(other Leg) error
+	// Hum has the leg send a tone in place of its voice. Voices that are mixed
+	// cannot be recognised, and tones can.
+	Hum(hz int)
+	// Vanish ends the leg without a word to the switch, as when a BYE is lost.
+	Vanish()
 	// Hangup ends the leg in any state. A ringing one is declined with 603.
 	Hangup()
 

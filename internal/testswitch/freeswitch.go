@@ -123,12 +123,21 @@ func (f *FreeSWITCH) AddPhone(name string) (telephony.Phone, error) { return f.s
 
 // Dial implements telephony.Switch.
 func (f *FreeSWITCH) Dial(from telephony.Party, number string) (telephony.Leg, error) {
+	return f.whileUp(func() (telephony.Leg, error) { return f.site.phones.Dial(f.sip, from, number) })
+}
+
+// DialAs implements telephony.Switch.
+func (f *FreeSWITCH) DialAs(user, number string) (telephony.Leg, error) {
+	return f.whileUp(func() (telephony.Leg, error) { return f.site.phones.DialAs(f.sip, user, number) })
+}
+
+func (f *FreeSWITCH) whileUp(dial func() (telephony.Leg, error)) (telephony.Leg, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.process.Running() {
 		return nil, telephony.ErrDown
 	}
-	return f.site.phones.Dial(f.sip, from, number)
+	return dial()
 }
 
 // Kill implements telephony.Switch.

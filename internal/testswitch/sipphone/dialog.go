@@ -24,6 +24,7 @@ type dialog struct {
 	sequence      int
 	incoming      bool
 	invite        message
+	invites       int                // how many this side has sent, which numbers the last
 	lastResponse  message            // to an incoming INVITE
 	unconfirmed   map[string]message // by transaction
 }
@@ -47,7 +48,7 @@ func (d *dialog) compose(method string, sequence int) message {
 
 // inInviteTransaction composes a CANCEL, or the ACK of a refusal, which reuse the INVITE's branch.
 func (d *dialog) inInviteTransaction(method, to string) message {
-	m := d.compose(method, 1)
+	m := d.compose(method, d.invites)
 	m.uri, m.headers[0], m.headers[2] = d.invite.uri, "Via: "+d.invite.header("Via"), "To: "+to
 	return m
 }

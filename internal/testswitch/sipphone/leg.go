@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
 
 	"holdfast/internal/telephony"
 )
@@ -32,6 +35,16 @@ func (n *Network) newLeg(callID string, peer netip.AddrPort, caller telephony.Pa
 }
 
 func (l *leg) Caller() telephony.Party { return l.caller }
+
+var challenge = regexp.MustCompile(`nonce="([^"]+)"`)
+
+// call sends an INVITE.
+func (l *leg) call(headers ...string) {
+	l.invites++
+	l.invite = l.request("INVITE").with(sdpType, l.media.sdp())
+	l.invite.headers = append(l.invite.headers, headers...)
+	l.transact(l.invite)
+}
 
 // when does something under the network's lock, if the leg's state allows it.
 func (l *leg) when(allowed func() bool, do func()) error {
@@ -69,12 +82,31 @@ func (l *leg) Press(digit byte) error {
 }
 
 func (l *leg) Transfer(number string) error {
+	return l.when(l.Up, func() { l.refer(sipURI(number, l.peer.String())) })
+}
+
+func (l *leg) Join(other telephony.Leg) error {
 	return l.when(l.Up, func() {
-		refer := l.request("REFER")
-		refer.headers = append(refer.headers, "Refer-To: <"+sipURI(number, l.peer.String())+">")
-		l.transact(refer)
+		second := other.(*leg)
+		replaces := second.callID + ";to-tag=" + tagOf(second.remote) + ";from-tag=" + tagOf(second.local)
+		l.refer(address(second.remote) + "?Replaces=" + url.QueryEscape(replaces))
 	})
 }
+
+func tagOf(header string) string {
+	_, tag, _ := strings.Cut(header, ";tag=")
+	return tag
+}
+
+func (l *leg) refer(to string) {
+	refer := l.request("REFER")
+	refer.headers = append(refer.headers, "Refer-To: <"+to+">")
+	l.transact(refer)
+}
+
+func (l *leg) Hum(hz int) { l.media.hum.Store(int32(hz)) }
+
+func (l *leg) Vanish() { l.end(telephony.Ending{By: telephony.ByPhone}) }
 
 func (l *leg) Hangup() {
 	l.network.mu.Lock()
@@ -167,6 +199,10 @@ func (l *leg) onResponse(m message) {
 		l.onAnswer(m)
 	default:
 		l.network.send(l.inInviteTransaction("ACK", m.header("To")), l.peer)
+		if nonce := challenge.FindStringSubmatch(m.header("Proxy-Authenticate")); nonce != nil && l.invites == 1 && l.Ringing() {
+			l.call(credentials(l.caller.Number, nonce[1]))
+			return
+		}
 		l.end(telephony.Ending{By: telephony.BySwitch, Status: m.status})
 	}
 }
@@ -174,7 +210,7 @@ func (l *leg) onResponse(m message) {
 func (l *leg) onAnswer(m message) {
 	first := l.remote != m.header("To")
 	l.remote, l.target = m.header("To"), address(m.header("Contact"))
-	l.network.send(l.compose("ACK", 1), l.peer)
+	l.network.send(l.compose("ACK", l.invites), l.peer)
 	switch {
 	case l.Ringing():
 		l.media.sendTo(m.body)

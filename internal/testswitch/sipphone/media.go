@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -36,6 +37,7 @@ type media struct {
 	voice   uint32
 	workers *sync.WaitGroup
 	sending sync.Once
+	hum     atomic.Int32 // a pitch to send in place of the voice's mark
 
 	mu      sync.Mutex
 	recent  [memory]byte
@@ -81,6 +83,9 @@ func (m *media) send(to netip.AddrPort) {
 	for frame := uint32(1); ; frame++ {
 		binary.BigEndian.PutUint16(packet[2:], uint16(frame))
 		binary.BigEndian.PutUint32(packet[4:], frame*frameSize)
+		if hz := m.hum.Load(); hz != 0 {
+			writeTone(packet[rtpHeader:], int(hz), int(frame*frameSize))
+		}
 		if _, err := m.conn.WriteToUDPAddrPort(packet, to); err != nil {
 			return
 		}

@@ -5,6 +5,7 @@ package sipphone
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"sync"
@@ -67,6 +68,20 @@ func (n *Network) Lose(switchAddr netip.AddrPort) {
 
 // Dial calls a number on the switch that listens at switchAddr.
 func (n *Network) Dial(switchAddr netip.AddrPort, from telephony.Party, number string) (telephony.Leg, error) {
+	return n.dial(switchAddr, from, number)
+}
+
+// DialAs is Dial for a user of the directory who has no password.
+func (n *Network) DialAs(switchAddr netip.AddrPort, user, number string) (telephony.Leg, error) {
+	// Credentials that are out of date draw a challenge from a switch that would not ask for any.
+	return n.dial(switchAddr, telephony.Party{Number: user}, number, credentials(user, "old"))
+}
+
+func credentials(user, nonce string) string {
+	return fmt.Sprintf(`Proxy-Authorization: Digest username=%q, realm="127.0.0.1", nonce=%q, uri="sip:127.0.0.1", response="none"`, user, nonce)
+}
+
+func (n *Network) dial(switchAddr netip.AddrPort, from telephony.Party, number string, headers ...string) (telephony.Leg, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	l, err := n.newLeg(rand.Text(), switchAddr, from)
@@ -75,8 +90,7 @@ func (n *Network) Dial(switchAddr netip.AddrPort, from telephony.Party, number s
 	}
 	l.target = sipURI(number, switchAddr.String())
 	l.local, l.remote = formatParty(from, "127.0.0.1")+localTag, "<"+l.target+">"
-	l.invite = l.request("INVITE").with(sdpType, l.media.sdp())
-	l.transact(l.invite)
+	l.call(headers...)
 	return l, nil
 }
 

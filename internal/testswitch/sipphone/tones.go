@@ -2,6 +2,7 @@ package sipphone
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -50,4 +51,21 @@ func decodePCMU(b byte) float64 {
 		return -magnitude
 	}
 	return magnitude
+}
+
+// writeTone fills a frame with PCMU, from a sample on. It is soft enough for several to be mixed.
+func writeTone(frame []byte, hz, from int) {
+	for i := range frame {
+		frame[i] = encodePCMU(int(6000 * math.Sin(2*math.Pi*float64(hz*(from+i))/sampleRate)))
+	}
+}
+
+func encodePCMU(sample int) byte {
+	var sign int
+	if sample < 0 {
+		sign, sample = 0x80, -sample
+	}
+	biased := sample + 0x84
+	segment := bits.Len(uint(biased)) - 8
+	return ^byte(sign | segment<<4 | biased>>(segment+3)&0x0f)
 }
