@@ -27,7 +27,7 @@ var (
 	// One leg: optional [name=value,...] settings, then TYPE/ADDRESS.
 	endpointShape = regexp.MustCompile(`^(\[\w[\w-]*=[\w.:@+/;-]*(,\w[\w-]*=[\w.:@+/;-]*)*\])?[\w.]+/[\pL\pN_.:@+*#%/;=~!?&^\[\]-]+$`)
 	// Many of the switch's variables run commands, so an endpoint may set only these.
-	allowedSetting = regexp.MustCompile(`^(leg_(timeout|progress_timeout|delay_start)|(call|originate|progress)_timeout|sip_h_[\w-]+|sip_(auto_answer|cid_type|invite_domain|transport)|alert_info|presence_id|(absolute_)?codec_string|rtp_secure_media|media_webrtc|origination_(caller_id_(name|number)|privacy)|accountcode|X-[\w-]+)=`)
+	allowedSetting = regexp.MustCompile(`^(leg_(timeout|progress_timeout|delay_start)|(call|originate|progress|media|media_hold)_timeout|sip_h_[\w-]+|sip_(auto_answer|cid_type|invite_domain|transport)|alert_info|presence_id|(absolute_)?codec_string|rtp_secure_media|media_webrtc|origination_(caller_id_(name|number)|privacy)|accountcode|X-[\w-]+)=`)
 	// The loopback endpoint can be told to run applications.
 	runsApplication = regexp.MustCompile(`(?i)loopback/(app=|.*/inline)`)
 	tenantShape     = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)

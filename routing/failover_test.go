@@ -142,3 +142,14 @@ func TestALostAgentWhoIsAddedAgainIsBookedForTheirCall(t *testing.T) {
 	s.ready("a1", nil)
 	s.expectAgent("a1", "ready talking c1")
 }
+
+func TestRoundsThatAFailoverLostAreNotOfferedAgain(t *testing.T) {
+	s := newCall(t)
+	kept := len(s.log)
+	s.missRounds(routing.Fault, routing.Fault)
+	s.reports["c1"].Legs = nil
+	s.failOver(kept)
+	s.report("c1")
+	s.expectOffers("c1>a1")
+	require.Equal(t, 3, s.Contact("c1").Round)
+}

@@ -44,6 +44,14 @@ func (c *Change) BeginDirect(id string, line Line) {
 	}
 }
 
+// Lines returns the agent's direct calls and their open line.
+func (a *Agent) Lines() []Line {
+	if a.Standby == nil {
+		return a.Direct
+	}
+	return append(slices.Clip(a.Direct), *a.Standby)
+}
+
 func (a *Agent) on(line Line) bool {
 	return slices.Contains(a.Direct, line) || a.Standby != nil && *a.Standby == line
 }

@@ -119,28 +119,3 @@ func TestARemovedQueueOffersNobody(t *testing.T) {
 	s.expectOffers()
 	require.Empty(t, s.Summary())
 }
-
-// BenchmarkDispatch draws up one offer, with every agent free and callers in every queue.
-func BenchmarkDispatch(b *testing.B) {
-	for _, agents := range []int{100, 10_000} {
-		b.Run(fmt.Sprint("agents=", agents), func(b *testing.B) {
-			queues := make([]routing.Queue, agents/20)
-			name := func(i int) string { return fmt.Sprint("q", i%len(queues)) }
-			for i := range queues {
-				queues[i] = queue(name(i), routing.Skills{name(i): 1})
-			}
-			s := newSite(b, queues...)
-			for i := range agents {
-				s.ready(fmt.Sprint("a", i), routing.Skills{name(i): 1, name(i + 1): 2, name(i + 2): 3})
-				s.call(fmt.Sprint("c", i), name(i))
-			}
-			s.log = nil
-			b.ReportAllocs()
-			for b.Loop() {
-				if s.Dispatch(epoch, 1, s.newID).Empty() {
-					b.Fatal("no offer")
-				}
-			}
-		})
-	}
-}

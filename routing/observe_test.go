@@ -116,3 +116,11 @@ func TestTheFirstOfTwoEqualClaimsStands(t *testing.T) {
 	require.True(t, s.Contact("c1").Outdates(rival))
 	require.True(t, s.observe(rival).Empty())
 }
+
+func TestAStrandedCallerBooksNobodyUntilTheirOwnerIsHeard(t *testing.T) {
+	s := newCall(t)
+	s.do(func(c *routing.Change) error { c.Strand("c1", s.reports["c1"].Owner); return nil })
+	s.expectOffers()
+	s.report("c1")
+	s.expectOffers("c1>a1")
+}

@@ -214,3 +214,46 @@ func daily(zone string, from, to time.Duration) routing.Schedule {
 func callbackRules() *routing.CallbackRules {
 	return &routing.CallbackRules{Allow: `\+1555\d+`, Dial: "sofia/gateway/trunk/{number}", Attempts: 2, RetryDelay: 30 * time.Second, Expire: 5 * time.Minute}
 }
+
+// siteWith has one queue, "q", as edit leaves it, and makes callbacks.
+func siteWith(t testing.TB, edit func(*routing.Queue)) *site {
+	q := queue("q", nil)
+	edit(&q)
+	s := newSite(t)
+	s.configure(routing.Config{Queues: []routing.Queue{q}, Site: routing.Site{Callback: callbackRules()}}, false)
+	return s
+}
+
+// dial brings a caller with a number into "q".
+func (s *site) dial(key, number string) {
+	s.enter(routing.Call{Key: key, Queue: "q", Caller: number, Class: s.ClassOf(number)})
+}
+
+// placed adds a ready agent with a place in "q".
+func (s *site) placed(id string, level, position int) {
+	p := profile(id, nil)
+	p.Tiers = map[string]routing.Tier{"q": {Level: level, Position: position}}
+	s.put(p)
+	s.setState(id, routing.Ready, "")
+}
+
+// expectOffersAfter requires no offer until the seconds have passed, and then these.
+func (s *site) expectOffersAfter(seconds int, want ...string) {
+	s.t.Helper()
+	s.wait(seconds - 1)
+	s.expectOffers()
+	s.wait(1)
+	s.expectOffers(want...)
+}
+
+// conduct reports, as the worker, what has become of an agent's leg.
+func (s *site) conduct(key, agent string, result routing.Ring) {
+	s.do(func(c *routing.Change) error { c.Conduct(key, "worker"); return nil })
+	ct := s.Contact(key)
+	r := ct.Report()
+	r.Done = ct.Wish.Handling
+	for _, offer := range only(ct.Offers, func(o routing.Offer) bool { return o.Agent == agent }) {
+		r.Legs = append(r.Legs, routing.Leg{Offer: offer, Ring: result, At: s.now})
+	}
+	s.observe(r)
+}

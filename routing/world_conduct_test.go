@@ -2,6 +2,7 @@ package routing_test
 
 import (
 	"slices"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -44,10 +45,43 @@ func (w *world) wish() {
 	w.commit(c)
 }
 
-// conduct is one step of the worker's. What it has acted on is the only truth about those legs, so no failover here loses it.
-func (w *world) conduct() {
-	ct := w.someContact(func(ct *routing.Contact) bool { return conducted(ct) || ct.Wished() })
+func needsWorker(ct *routing.Contact) bool { return ct != nil && (conducted(ct) || ct.Wished()) }
+
+func (w *world) conduct() { w.conductStep(w.someContact(needsWorker)) }
+
+// consultThrough takes a consultation several steps on, so that runs get as far as its end.
+func (w *world) consultThrough() {
+	key := w.someContact(func(ct *routing.Contact) bool { return ct.Phase == routing.Talking }).Key
+	for _, id := range agentIDs { // All but one are refused.
+		w.do(func(c *routing.Change) {
+			if c.Consult(key, id, "", w.newID()) == nil {
+				w.checkPhoneFree(id)
+			}
+		})
+	}
+	for range 6 {
+		if w.chance(30, "decides") {
+			w.do(func(c *routing.Change) { _ = c.EndConsult(key, w.chance(60, "hands over")) })
+		}
+		w.conductStep(w.floor.Contact(key))
+	}
+}
+
+// callBackThrough does the same for the attempts of a callback.
+func (w *world) callBackThrough() {
+	key := w.someContact(func(ct *routing.Contact) bool { return ct.Callback != nil && unanswered(ct) }).Key
+	for range 2 {
+		w.now = w.now.Add(30 * time.Second)
+		w.dispatch()
+		w.conductStep(w.floor.Contact(key))
+	}
+}
+
+// conductStep is one step of the worker's. What it has acted on is the only truth about those legs, so no failover here loses it.
+func (w *world) conductStep(ct *routing.Contact) {
 	switch {
+	case !needsWorker(ct):
+		return
 	case !conducted(ct):
 		w.takeFromNode(ct)
 		return
@@ -58,7 +92,7 @@ func (w *world) conduct() {
 		w.durable = len(w.log)
 		w.revisit(call)
 		return
-	case len(ct.Offers) == 0 || w.chance(15, "ends"):
+	case len(ct.Offers) == 0 || !w.chance(85, "goes on"):
 		w.endConducted(ct)
 	default:
 		w.conductLeg(ct, oneOf(w.t, "offer", ct.Offers...))
@@ -68,7 +102,7 @@ func (w *world) conduct() {
 
 func (w *world) takeFromNode(ct *routing.Contact) {
 	i := slices.IndexFunc(w.calls, func(r *routing.Report) bool { return r.Key == ct.Key })
-	if i < 0 || w.calls[i].Owner.Token != ct.Owner.Token || w.chance(10, "switch unknown") {
+	if i < 0 || w.calls[i].Owner.Token != ct.Owner.Token || !w.chance(90, "switch known") {
 		w.do(func(c *routing.Change) { c.Refuse(ct.Key) })
 		require.False(w.t, w.floor.Contact(ct.Key).Wished())
 		return

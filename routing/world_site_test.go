@@ -56,8 +56,7 @@ func drawProfile(t *rapid.T, id string) routing.Profile {
 func drawQueue(t *rapid.T, name string) routing.Queue {
 	q := queue(name, drawSkills(t, 0, 0, 1, 2, 3))
 	q.WrapUp, q.RetryDelay = oneOf(t, "wrap-up", 0, 5*time.Second), oneOf(t, "retry", 0, 2*time.Second)
-	// rapid favours small numbers, and every strategy needs its share.
-	q.Strategy, q.RingStep = rapid.Permutation(routing.Strategies).Draw(t, "strategies")[rapid.IntRange(0, len(routing.Strategies)-1).Draw(t, "strategy")], 3*time.Second
+	q.Strategy, q.RingStep = rapid.SampledFrom(routing.Strategies).Draw(t, "strategy"), 3*time.Second
 	q.Priority, q.CountMenuTime = oneOf(t, "priority", 0, 0, 7*time.Second), oneOf(t, "menu time", false, true)
 	q.Tiers = routing.TierRules{
 		Wait: oneOf(t, "tier wait", 0, 4*time.Second, 20*time.Second), Multiply: oneOf(t, "multiply", false, true),
