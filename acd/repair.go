@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 
 	"holdfast/routing"
 )
@@ -25,13 +26,22 @@ var (
 	ErrSwitchUnknown   = errors.New("no configured switch holds this call")
 	ErrSwitchRestarted = errors.New("the switch has restarted")
 	ErrSwitchRefuses   = errors.New("nothing listens at the switch's address")
+	// ErrSwitchClosed comes with ErrSwitchRefuses, if the switch closed the socket that this process had open.
+	ErrSwitchClosed = errors.New("the switch closed its socket")
 )
+
+// died reports whether an error shows that a switch's calls are over.
+func died(err error) bool {
+	return errors.Is(err, ErrSwitchRestarted) || errors.Is(err, ErrSwitchClosed)
+}
 
 // ErrHeld is what Inspect says of a caller whom a worker has put on hold, if the store has since lost that.
 var ErrHeld = errors.New("the caller is on hold")
 
 // Switches reaches calls that have no node.
 type Switches interface {
+	Conversations
+	Lines
 	// Runs takes the runs that have been stored, and returns them with those seen since.
 	// It is how a new process tells a switch that has restarted from one that it was never given.
 	Runs(known Runs) Runs
@@ -51,7 +61,24 @@ type repairer struct {
 	// since holds, by owner token, when each contact was first found unattended.
 	since map[string]time.Time
 	// hosted is since when some node has been accepting callers, or zero.
-	hosted time.Time
+	hosted    time.Time
+	conductor conductor
+}
+
+// A verdict is what to record, after asking a switch. It is nil for nothing.
+type verdict func(*routing.Change)
+
+// record commits verdicts together.
+func (t *Tenant) record(ctx context.Context, verdicts []verdict) error {
+	_, err := t.write(ctx, func(d *draft) error {
+		for _, v := range verdicts {
+			if v != nil {
+				v(d.Change)
+			}
+		}
+		return nil
+	})
+	return err
 }
 
 // A stray is an unattended contact.
@@ -62,11 +89,19 @@ type stray struct {
 	deafFrom time.Time
 }
 
-func newRepairer(t *Tenant) *repairer { return &repairer{tenant: t} }
+func newRepairer(t *Tenant) *repairer { return &repairer{tenant: t, conductor: conductor{tenant: t}} }
 
 func (r *repairer) run(ctx context.Context) error {
-	for pause(ctx, repairInterval) {
-		if err := r.pass(ctx); err != nil {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return every(ctx, conductInterval, r.conductor.pass) })
+	group.Go(func() error { return every(ctx, repairInterval, r.pass) })
+	return group.Wait()
+}
+
+// every repeats a pass until it fails or ctx ends.
+func every(ctx context.Context, interval time.Duration, pass func(context.Context) error) error {
+	for pause(ctx, interval) {
+		if err := pass(ctx); err != nil {
 			return err
 		}
 	}
@@ -78,26 +113,21 @@ func (r *repairer) pass(ctx context.Context) error {
 	if err := r.recordRuns(ctx); err != nil {
 		return err
 	}
-	unconfirmed := 0
+	unconfirmed := int(r.conductor.unconfirmed.Load())
 	for batch := range slices.Chunk(r.strays(), reportBatch) {
-		var verdicts []func(*routing.Change)
+		var verdicts []verdict
 		for _, s := range batch {
 			verdict, confirmed := r.judge(ctx, s)
 			if verdicts = append(verdicts, verdict); !confirmed {
 				unconfirmed++
 			}
 		}
-		if _, err := t.write(ctx, func(d *draft) error {
-			for _, verdict := range verdicts {
-				verdict(d.Change)
-			}
-			return nil
-		}); err != nil {
+		if err := t.record(ctx, verdicts); err != nil {
 			return err
 		}
 	}
 	t.locked(func() { t.unconfirmed = unconfirmed })
-	return nil
+	return r.tendLines(ctx)
 }
 
 func (r *repairer) recordRuns(ctx context.Context) error {
@@ -133,6 +163,9 @@ func (r *repairer) strays() (strays []stray) {
 			continue
 		}
 		for ct := range t.state.floor.ContactsOf(node) {
+			if ct.Owner.Grip == routing.Conducted {
+				continue
+			}
 			first, known := r.since[ct.Owner.Token]
 			if !known {
 				first = now
@@ -146,7 +179,7 @@ func (r *repairer) strays() (strays []stray) {
 }
 
 // judge asks the switch about a contact and returns what to record, and whether anybody could say.
-func (r *repairer) judge(ctx context.Context, s stray) (verdict func(*routing.Change), confirmed bool) {
+func (r *repairer) judge(ctx context.Context, s stray) (v verdict, confirmed bool) {
 	t := r.tenant
 	report, err := t.service.Switches.Inspect(ctx, s.Contact, t.Now())
 	switch {
@@ -157,13 +190,15 @@ func (r *repairer) judge(ctx context.Context, s stray) (verdict func(*routing.Ch
 			}
 		}
 		return func(c *routing.Change) { c.Observe(report) }, true
+	case errors.Is(err, ErrHeld): // With the wish put back, it is conducted again.
+		return func(c *routing.Change) { _ = c.Hold(s.Key, true) }, true // If it has ended meanwhile, there is nothing to hold.
 	// A closed port alone may be a firewall. With the call's own socket gone too, the process has died.
 	case errors.Is(err, ErrSwitchRestarted), errors.Is(err, ErrSwitchRefuses) && s.Owner.Grip == routing.Broken:
-		return r.lose(s, false, err), true
+		return t.lose(s.Contact, false, err), true
 	case errors.Is(err, ErrSwitchUnknown) && r.overdue(s):
-		return r.lose(s, len(s.Offers) > 0 && (t.service.Bus != nil || s.Offers[0].At.Before(s.deafFrom)), err), true
+		return t.lose(s.Contact, len(s.Offers) > 0 && (t.service.Bus != nil || s.Offers[0].At.Before(s.deafFrom)), err), true
 	case errors.Is(err, ErrSwitchUnknown): // Its node may yet ring on Kafka's word.
-		return func(*routing.Change) {}, false
+		return nil, false
 	}
 	return func(c *routing.Change) { c.Strand(s.Key, s.Owner) }, false
 }
@@ -173,11 +208,11 @@ func (r *repairer) overdue(s stray) bool {
 	return time.Since(s.since) > giveUpAfter && (s.Phase == routing.Talking || !r.hosted.IsZero() && time.Since(r.hosted) > giveUpAfter)
 }
 
-func (r *repairer) lose(s stray, mayGoOn bool, why error) func(*routing.Change) {
-	r.tenant.log.Warn("a contact is lost", zap.String("key", s.Key), zap.Error(why))
+func (t *Tenant) lose(ct *routing.Contact, mayGoOn bool, why error) verdict {
+	t.log.Warn("a contact is lost", zap.String("key", ct.Key), zap.Error(why))
 	return func(c *routing.Change) {
-		if c.Floor().Contact(s.Key) == s.Contact { // Otherwise there is news, and the next pass judges again.
-			_ = c.Lose(s.Key, mayGoOn) // It was live a line ago.
+		if c.Floor().Contact(ct.Key) == ct { // Otherwise there is news, and the next pass judges again.
+			_ = c.Lose(ct.Key, mayGoOn) // It was live a line ago.
 		}
 	}
 }

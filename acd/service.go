@@ -80,6 +80,12 @@ func (s *Service) Run(ctx context.Context) error {
 	if s.Bus != nil && s.Node {
 		group.Go(func() error { return s.followAssignments(ctx) })
 	}
+	if s.Worker {
+		group.Go(func() error {
+			s.Switches.WatchLines(ctx, func(seen Sighting) { s.noteLine(ctx, seen) })
+			return nil
+		})
+	}
 	for live := true; live; live = pauseUnless(ctx, discoveryInterval, s.discover) {
 		s.mu.Lock()
 		for _, t := range s.unstarted {

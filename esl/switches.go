@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"syscall"
@@ -36,6 +37,8 @@ type link struct {
 	// conn is nil while the switch is out of reach, and err then says why.
 	conn *conn
 	err  error
+	// closed is set if the switch ended the last socket that was open.
+	closed bool
 	// core names the run that this process reached last, and cores the runs known to have been at this address, oldest first.
 	core  string
 	cores []string
@@ -102,7 +105,7 @@ func (l *link) check(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err = err; err == nil {
-		l.conn, l.core = c, results[0]
+		l.conn, l.core, l.closed = c, results[0], false
 		l.learn(nil)
 	}
 	return err
@@ -143,6 +146,7 @@ func (l *link) drop(why error) {
 func (l *link) dropLocked(why error) {
 	if l.conn != nil {
 		l.conn.close()
+		l.closed = errors.Is(why, io.EOF) || errors.Is(why, syscall.ECONNRESET) || errors.Is(why, syscall.EPIPE)
 	}
 	l.conn, l.err = nil, why
 }
@@ -159,6 +163,8 @@ func (l *link) eval(core string, expressions ...string) ([]string, error) {
 		return nil, errNotYetReached
 	case core != "" && core != l.core && l.conn != nil:
 		return nil, acd.ErrSwitchRestarted
+	case errors.Is(l.err, syscall.ECONNREFUSED) && l.closed:
+		return nil, fmt.Errorf("%w, and %w", acd.ErrSwitchClosed, acd.ErrSwitchRefuses)
 	case errors.Is(l.err, syscall.ECONNREFUSED):
 		return nil, acd.ErrSwitchRefuses
 	case l.conn == nil:
@@ -185,4 +191,10 @@ func (s *Switches) eval(core string, expressions ...string) ([]string, error) {
 		}
 	}
 	return nil, unfound
+}
+
+// Reaches implements acd.Conversations.
+func (s *Switches) Reaches(core string) error {
+	_, err := s.eval(core, "reached")
+	return err
 }

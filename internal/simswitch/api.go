@@ -35,6 +35,10 @@ func (c *core) call(name, arguments string) (result string, known bool) {
 		return cond(arguments), true
 	case "url_decode":
 		return percentDecode(arguments), true
+	case "url_encode":
+		var encoded strings.Builder
+		percentEncode(&encoded, arguments)
+		return encoded.String(), true
 	case "global_getvar":
 		return c.global(arguments), true
 	case "global_setvar":

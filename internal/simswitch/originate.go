@@ -93,7 +93,7 @@ func (c *core) addLeg(r *ring, endpoint string, variables map[string]string) (ca
 	for name, value := range variables {
 		ch.set(name, value)
 	}
-	ch.callee = telephony.Party{Number: cmp.Or(variables["origination_callee_id_number"], ch.destination), Name: "Outbound Call"}
+	ch.callee = telephony.Party{Number: cmp.Or(variables["origination_callee_id_number"], ch.destination), Name: cmp.Or(variables["origination_callee_id_name"], "Outbound Call")}
 	ch.emit("CHANNEL_CREATE")
 	r.legs = append(r.legs, ch)
 	c.later(func() {
