@@ -22,6 +22,16 @@ var (
 		"PUT /v1/agents/{id}/state": `{"state": "ready"}`, "POST /v1/agents/{id}/release": "",
 		"GET /v1/queues": "", "GET /v1/contacts": "", "GET /v1/contacts/{key}": "",
 		"GET /v1/switches": "", "POST /v1/switches/{id}/lost": "", "GET /v1/config": "", "PUT /v1/config": queues,
+		"PUT /v1/agents/{id}/wrap-up": `{"seconds": 0}`, "PUT /v1/agents/{id}/code": `{"code": "sale"}`,
+		"GET /v1/contacts/{key}/explain": "", "PUT /v1/contacts/{key}/priority": `{"seconds": 1}`,
+		"PUT /v1/contacts/{key}/hold": `{"held": true}`, "PUT /v1/contacts/{key}/recording": `{"paused": true}`,
+		"POST /v1/contacts/{key}/transfer": `{"queue": "sales"}`, "POST /v1/contacts/{key}/monitor": `{"agent": "b", "mode": "listen"}`,
+		"POST /v1/contacts/{key}/consult": `{"agent": "b"}`, "POST /v1/contacts/{key}/consult/complete": "", "POST /v1/contacts/{key}/consult/cancel": "",
+		"GET /v1/config/queues/{name}": "", "PUT /v1/config/queues/{name}": "{}", "DELETE /v1/config/queues/{name}": "",
+		"GET /v1/config/numbers/{name}": "", "PUT /v1/config/numbers/{name}": "queue: sales", "DELETE /v1/config/numbers/{name}": "",
+		"GET /v1/config/hours/{name}": "", "PUT /v1/config/hours/{name}": "{time_zone: UTC, open: []}", "DELETE /v1/config/hours/{name}": "",
+		"GET /v1/config/classes/{name}": "", "PUT /v1/config/classes/{name}": "numbers: []", "DELETE /v1/config/classes/{name}": "",
+		"GET /v1/config/site": "", "PUT /v1/config/site": "{}",
 	}
 	adminRoutes = map[string]string{
 		"GET /v1/tenants": "", "GET /v1/tokens": "", "POST /v1/tokens": `{"name": "a"}`, "DELETE /v1/tokens/{name}": "",

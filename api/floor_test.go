@@ -24,18 +24,24 @@ func (s site) call(key, queue string, ago time.Duration) routing.Report {
 }
 
 func answered(r routing.Report, agent string, after time.Duration) routing.Report {
-	r.Offer = &routing.Offer{ID: "offer-" + r.Key, Round: 1, Agent: agent, At: r.JoinedAt}
-	r.Ring, r.RingAt = routing.Answered, r.JoinedAt.Add(after)
+	offer := routing.Offer{ID: "offer-" + r.Key, Round: 1, Agent: agent, At: r.JoinedAt}
+	r.Round, r.Legs = 1, []routing.Leg{{Offer: offer, Ring: routing.Answered, At: r.JoinedAt.Add(after)}}
 	return r
 }
 
-func (s site) observe(reports ...routing.Report) {
+func (s site) change(do func(*routing.Change)) {
 	require.NoError(s.t, s.Options.Service.Tenant(acd.DefaultTenant).Update(s.t.Context(), func(c *routing.Change) error {
+		do(c)
+		return nil
+	}))
+}
+
+func (s site) observe(reports ...routing.Report) {
+	s.change(func(c *routing.Change) {
 		for _, r := range reports {
 			c.Observe(r)
 		}
-		return nil
-	}))
+	})
 }
 
 func keysOf(contacts []api.Contact) (keys []string) {
@@ -118,12 +124,14 @@ func TestContactsAndQueuesShowTheFloor(t *testing.T) {
 	require.Equal(t, api.Contact{
 		Key: "talking", Caller: "+5550100", Dialled: "5000", Queue: "sales", State: routing.Talking, Agent: "a", Round: 1,
 		ArrivedAt: talking.ArrivedAt, JoinedAt: talking.ArrivedAt, WaitSeconds: 3, Node: "node-1", Switch: "fs/1",
+		Offers: []api.Offer{{Agent: "a", Answered: true}},
 	}, talking)
 
 	sales := must(s.Admin.Queues(ctx))[1]
 	require.InDelta(t, 75, sales.LongestWaitSeconds, 16)
 	require.Equal(t, api.Queue{
 		Name: "sales", Waiting: 1, Talking: 1, LongestWaitSeconds: sales.LongestWaitSeconds,
+		EstimatedWaitSeconds: new(360.0), Open: true, Strategy: routing.LongestIdle,
 		Agents: api.AgentStates{Ready: 1, Offline: 1}, Activities: api.AgentActivities{Talking: 1},
 		Skills: routing.Skills{"sales": 1}, RingTimeoutSeconds: 20, RetryDelaySeconds: 2, WrapUpSeconds: 5, MaxWaitSeconds: 600,
 	}, sales)

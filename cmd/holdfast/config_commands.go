@@ -36,6 +36,9 @@ func checkCommand() *cobra.Command {
 			for _, queue := range file.Unserved() {
 				cmd.PrintErrf("warning: no agent in the file can serve queue %q\n", queue)
 			}
+			for _, queue := range file.StrayTiers() {
+				cmd.PrintErrf("warning: an agent has a tier in queue %q, which is not in the file\n", queue)
+			}
 			tenant := ""
 			if file.Tenant != "" {
 				tenant = " for tenant " + file.Tenant
@@ -122,8 +125,8 @@ func listDifferences(differences []routing.Difference) string {
 }
 
 func conflictError(differences []routing.Difference) error {
-	return fmt.Errorf("nothing was applied: each conflict is an agent who was changed both in the file and through the API\n%s"+
-		"To keep the API's edits, copy those agents into the file from `holdfast export`. To let the file win, add --force",
+	return fmt.Errorf("nothing was applied: each conflict was changed both in the file and through the API, or needs something that the other removed\n%s"+
+		"To keep the API's edits, copy them into the file from `holdfast export`. To let the file win, add --force",
 		listDifferences(differences))
 }
 

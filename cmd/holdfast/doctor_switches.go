@@ -101,17 +101,7 @@ func (c *switchCheck) checkAbilities() {
 
 // checkSounds names a sound by its use, since its own text may hold a password.
 func (c *switchCheck) checkSounds(setup routing.Config) {
-	uses := map[string][]string{}
-	for _, q := range setup.Queues {
-		uses[q.Music] = append(uses[q.Music], "the music of queue "+q.Name)
-		uses[q.MaxWaitSound] = append(uses[q.MaxWaitSound], "the max_wait_sound of queue "+q.Name)
-	}
-	for _, n := range setup.Numbers {
-		if n.Menu != nil {
-			uses[n.Menu.Prompt] = append(uses[n.Menu.Prompt], "the prompt of number "+n.Number)
-		}
-	}
-	delete(uses, "")
+	uses := listSounds(setup)
 	found := 0
 	for _, sound := range slices.Sorted(maps.Keys(uses)) {
 		err := c.exam.FindSound(sound)

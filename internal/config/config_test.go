@@ -40,9 +40,9 @@ func TestAFileIsReadWithItsDefaults(t *testing.T) {
 	require.Equal(t, sample(t), string(text))
 	require.Equal(t, File{Config: routing.Config{
 		Queues: []routing.Queue{refunds, orders},
-		Numbers: []routing.Number{{Number: "5000", Queue: "refunds"}, {Number: "+442079460000", Menu: &routing.Menu{
-			Prompt: "/sounds/menu.wav", Options: map[string]string{"1": "refunds", "2": "orders"}, Timeout: 5 * time.Second, Retries: 2, Default: "refunds",
-		}}},
+		Numbers: []routing.Number{{Number: "5000", Destination: routing.Destination{Queue: "refunds"}}, {Number: "+442079460000", Destination: routing.Destination{Menu: &routing.Menu{
+			Prompt: "/sounds/menu.wav", Options: map[string]routing.Destination{"1": {Queue: "refunds"}, "2": {Queue: "orders"}}, Timeout: 5 * time.Second, Retries: 2, Default: routing.Destination{Queue: "refunds"},
+		}}}},
 		Agents: []routing.Profile{
 			{ID: "agent-1001", Endpoint: "user/1001", Skills: routing.Skills{"refunds": 3, "orders": 1}},
 			{ID: "007", Endpoint: "user/1002", Skills: routing.Skills{"orders": 1}},
@@ -64,7 +64,7 @@ agents:
 `, "TEXT", text))
 		require.Equal(t, text, file.Queues[0].Name)
 		require.Equal(t, routing.Skills{text: 10}, file.Queues[0].Skills)
-		require.Equal(t, routing.Number{Number: text, Queue: text}, file.Numbers[0])
+		require.Equal(t, routing.Number{Number: text, Destination: routing.Destination{Queue: text}}, file.Numbers[0])
 		require.Equal(t, text, file.Agents[0].ID)
 	}
 }
@@ -72,7 +72,7 @@ agents:
 func TestAMenuDefaultsToItsFirstKeyOnTheKeypad(t *testing.T) {
 	for options, want := range map[string]string{`{0: a, 9: b}`: "b", `{"#": b, "*": a}`: "a", `{"*": a, 0: b}`: "b", `{1: a}, default: b`: "b"} {
 		file := mustParse(t, "queues: [{name: a}, {name: b}]\nnumbers: [{number: 1, menu: {prompt: p.wav, options: "+options+"}}]")
-		require.Equal(t, want, file.Numbers[0].Menu.Default, options)
+		require.Equal(t, want, file.Numbers[0].Menu.Default.Queue, options)
 	}
 }
 
@@ -142,7 +142,7 @@ func TestAFaultNamesItsPlaceAndCause(t *testing.T) {
 		{oneQueue + "---\n" + oneQueue, "3:1: a second YAML document"},
 		{"version: 2\nnovelty: 1", "1:10: version 2 needs a newer Holdfast"},
 		{"version: one\n" + oneQueue, "1:10: version must be 1"},
-		{"tenant: Acme\n" + oneQueue, `1:9: tenant "Acme" must be`},
+		{"tenant: Acme\n" + oneQueue, `1:9: tenant "Acme": it must be`},
 		{"Queues: [{name: sales}]", `1:1: unknown key "Queues" in the file; did you mean "queues"?`},
 		{"queues:\n\t- name: sales", "2:1: this is not valid YAML: indent with spaces"},
 		{"queues: [{name: sales}", "1:9: this is not valid YAML"},
@@ -169,19 +169,19 @@ func TestAFaultNamesItsPlaceAndCause(t *testing.T) {
 		{queue("max_wait_transfer: -bleg"), "3:24: max_wait_transfer \"-bleg\": write EXTENSION"},
 		{queue("max_wait_sound: a.wav\n    max_wait_transfer: 1"), "4:24: give max_wait_sound or max_wait_transfer"},
 		{queue("skills: [a]"), "3:13: skills must give each skill a level"},
-		{queue("skills: {a: 0}"), "3:17: a skill's level must be a whole number from 1 to 1000"},
+		{queue("skills: {a: 0}"), `3:17: skill "a" must be a whole number from 1 to 1000`},
 		{queue("<<: 1"), "3:5: << merges a mapping"},
-		{number(""), `3:5: number "1" has neither`},
-		{number("queue: sales\n    menu: {}"), `3:5: number "1" has both`},
-		{number("queue: Sales"), `4:12: number "1" leads to no queue: none is named "Sales"; did you mean "sales"?`},
+		{number(""), `3:5: number "1" leads nowhere`},
+		{number("queue: sales\n    menu: {prompt: p, options: {1: sales}}"), `3:5: a number has both`},
+		{number("queue: Sales"), `4:12: number "1": there is no queue "Sales"; did you mean "sales"?`},
 		{number("queue: sales\n  - {number: \"1\", queue: sales}"), `5:5: number "1" is already defined on line 3`},
-		{number("menu: {prompt: p.wav, options: {}}"), "4:36: the menu leads to no queue"},
+		{number("menu: {prompt: p.wav, options: {}}"), "4:36: the menu leads nowhere"},
 		{number("menu: {options: {1: sales}}"), `4:11: a menu needs "prompt"`},
-		{number("menu: {prompt: p.wav, options: {1: sales}, default: x}"), "4:57: the menu's default leads to no queue"},
+		{number("menu: {prompt: p.wav, options: {1: sales}, default: x}"), `4:57: number "1": there is no queue "x"`},
 		{oneQueue + "numbers: [{number: +44 20, queue: sales}]", `2:20: number "+44 20": write it as the switch receives it`},
-		{option("2: nowhere"), `8:12: menu key "2" leads to no queue`},
-		{option("2:"), `8:9: menu key "2" leads to no queue`},
-		{option("01: sales"), `8:9: menu key "01" must be one of`},
+		{option("2: nowhere"), `8:12: number "1": there is no queue "nowhere"`},
+		{option("2:"), `8:9: menu key "2" has no value`},
+		{option("01: sales"), `8:9: menu key "01": it must be one of`},
 		{option(`"1": sales`), `8:9: the key "1" is already on line 7`},
 		{option("*: sales"), `8:9: put the menu key in quotes, "*"`},
 		{option("#: sales"), `8:9: put the menu key in quotes, "#"`},
@@ -266,6 +266,7 @@ agents: [{id: 1, endpoint: user/1, skills: {a: 1}}, {id: 2, endpoint: user/2, sk
 
 func FuzzAnAcceptedFileSurvivesExport(f *testing.F) {
 	f.Add(sample(f))
+	f.Add(string(Marshal(everything(f))))
 	f.Add("x-a: &a {name: a}\nqueues:\n- <<: *a\n  music: >-\n    a\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if file, err := Parse("f", []byte(text)); err == nil {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"slices"
 
 	"holdfast/routing"
@@ -27,4 +28,19 @@ func (f File) Unserved() (queues []string) {
 		}
 	}
 	return queues
+}
+
+// StrayTiers names the queues in which an agent has a tier, and which the file
+// lacks. That is no fault, since queues may also come through the API.
+func (f File) StrayTiers() []string {
+	stray := map[string]bool{}
+	for _, p := range f.Agents {
+		for queue := range p.Tiers {
+			stray[queue] = true
+		}
+	}
+	for _, q := range f.Queues {
+		delete(stray, q.Name)
+	}
+	return slices.Sorted(maps.Keys(stray))
 }

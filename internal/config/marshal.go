@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 // lineWidth is the longest that a value is written on its key's line.
@@ -63,7 +64,8 @@ func flow(n *node) string { return string(n.appendTo(nil, quote)) }
 func (n *node) json() []byte {
 	return n.appendTo(nil, func(text string) string {
 		quoted, _ := json.Marshal(text) // Every string has an encoding.
-		return string(quoted)
+		// The reader refuses a raw byte order mark.
+		return strings.ReplaceAll(string(quoted), "\uFEFF", `\ufeff`)
 	})
 }
 

@@ -62,13 +62,16 @@ var boolean = single(func(text string) (bool, string) {
 }, func(b bool) *node { return literalNode(strconv.FormatBool(b)) })
 
 func integer(least, most int) form[int] {
-	return single(func(text string) (int, string) {
-		value, err := strconv.Atoi(text)
-		if err != nil || value < least || value > most {
-			return value, " must be a whole number from " + strconv.Itoa(least) + " to " + strconv.Itoa(most)
-		}
-		return value, ""
-	}, func(i int) *node { return literalNode(strconv.Itoa(i)) })
+	return form[int]{
+		read: func(r *reader, n *node, what string) int {
+			value, err := strconv.Atoi(n.text)
+			if err != nil || value < least || value > most {
+				r.fault(n.Position, "%s must be a whole number from %d to %d", what, least, most)
+			}
+			return value
+		},
+		write: func(i int) *node { return literalNode(strconv.Itoa(i)) },
+	}
 }
 
 func duration(least, most time.Duration) form[time.Duration] {

@@ -137,7 +137,7 @@ func checkLookup(address string) string {
 	case !strings.Contains(address, "{number}"):
 		return "it must hold {number}, where the caller's number goes"
 	}
-	return checkPlaceholders(address, "{number}")
+	return checkPlaceholders(address, "{number}", "{dialled}")
 }
 
 func checkPattern(pattern string) string {
