@@ -1,0 +1,51 @@
+package importer
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// maxSize bounds one file, and all that a set of XML files includes and expands to.
+const maxSize = 32 << 20
+
+// undecodedAdvice follows the name of a value for which [undecoded] holds.
+const undecodedAdvice = "is not readable text; save the file as UTF-8, or give its encoding, as in --encoding windows-1252"
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }() // Nothing was written.
+	raw, err := io.ReadAll(io.LimitReader(f, maxSize+1))
+	if len(raw) > maxSize {
+		return nil, fmt.Errorf("%s is larger than %d MB", path, maxSize>>20)
+	}
+	return raw, err
+}
+
+// decode reads bytes in a named encoding, or in UTF-8. A byte order mark overrides either.
+func decode(raw []byte, name string) (string, error) {
+	charset := unicode.UTF8
+	if name != "" {
+		var err error
+		if charset, err = htmlindex.Get(name); err != nil {
+			return "", fmt.Errorf("%q is not an encoding, such as windows-1252, gbk or shift_jis", name)
+		}
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), raw)
+	return lineEnds.Replace(string(text)), err
+}
+
+// undecoded reports whether a value had bytes of another encoding. Only values that
+// are used are asked, since such bytes do no harm in a comment or a column of remarks.
+func undecoded(value string) bool { return strings.ContainsRune(value, utf8.RuneError) }
