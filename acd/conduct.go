@@ -42,8 +42,10 @@ type Step struct {
 // A conductor makes wishes true, places callbacks, and sees both to their end.
 type conductor struct {
 	tenant *Tenant
-	// pieces only pace the looks, by key. Nothing is lost with them but the tidying up after a contact that ends from outside.
-	pieces      map[string]*piece
+	// pieces only pace the looks, by key.
+	pieces map[string]*piece
+	// departed contacts have ended, perhaps from outside, and may have left legs behind. Only this is lost with the worker.
+	departed    []*routing.Contact
 	unconfirmed atomic.Int64
 }
 
@@ -55,12 +57,12 @@ type piece struct {
 
 func (c *conductor) pass(ctx context.Context) error {
 	t := c.tenant
-	due, departed := c.survey()
-	for _, ct := range departed {
-		if err := t.service.Switches.Dissolve(ctx, ct, t.Config(), t.Now()); err != nil {
-			t.log.Debug("could not tidy up after a contact", zap.String("key", ct.Key), zap.Error(err))
-		}
-	}
+	due := c.survey()
+	// A switch that seemed to have crashed may come back with its calls.
+	c.departed = slices.DeleteFunc(c.departed, func(ct *routing.Contact) bool {
+		err := t.service.Switches.Dissolve(ctx, ct, t.Config(), t.Now())
+		return err == nil || errors.Is(err, ErrSwitchRestarted) || errors.Is(err, ErrSwitchUnknown)
+	})
 	for batch := range slices.Chunk(due, reportBatch) {
 		var verdicts []verdict
 		for _, p := range batch {
@@ -75,8 +77,8 @@ func (c *conductor) pass(ctx context.Context) error {
 	return nil
 }
 
-// survey returns the contacts to look at now, and those that were conducted and are no more.
-func (c *conductor) survey() (due []*piece, departed []*routing.Contact) {
+// survey returns the contacts to look at now, and notes those that have departed.
+func (c *conductor) survey() (due []*piece) {
 	now, pieces, unconfirmed := time.Now(), map[string]*piece{}, int64(0)
 	note := func(ct *routing.Contact) {
 		p := c.pieces[ct.Key]
@@ -104,13 +106,13 @@ func (c *conductor) survey() (due []*piece, departed []*routing.Contact) {
 		for key, old := range c.pieces {
 			ct := f.Contact(key)
 			if old.Owner.Grip == routing.Conducted && old.Switch != "" && (ct == nil || ct.Phase == routing.Ended || ct.Visit > old.Visit || ct.Channel != old.Channel) {
-				departed = append(departed, old.Contact)
+				c.departed = append(c.departed, old.Contact)
 			}
 		}
 	})
 	c.pieces = pieces
 	c.unconfirmed.Store(unconfirmed)
-	return due, departed
+	return due
 }
 
 func (c *conductor) attend(ctx context.Context, p *piece) verdict {

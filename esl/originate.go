@@ -50,5 +50,9 @@ func (ch channel) record(action, path string) string {
 	if path == "" {
 		return ""
 	}
-	return api("uuid_record", string(ch), action, api("url_decode", escape(path)))
+	folder := ""
+	if !strings.HasPrefix(path, "/") { // The switch would start such a recording, and then not find it by that name.
+		folder = api("global_getvar", "recordings_dir") + "/"
+	}
+	return api("uuid_record", string(ch), action, folder+api("url_decode", escape(path)))
 }

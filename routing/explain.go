@@ -68,7 +68,7 @@ func passOver(a *Agent, ct *Contact, d demand, openTier int) (why, detail string
 	switch tier := a.TierIn(ct.Queue).Level; {
 	case a.State != Ready:
 		return string(a.State), a.Reason
-	case a.Standby != nil && a.Standby.Switch != d.onSwitch:
+	case a.Standby != nil && d.onSwitch != "" && a.Standby.Switch != d.onSwitch:
 		return "other_switch", a.Standby.Switch
 	case d.only != "" && d.only != a.ID:
 		return "kept_for_another", d.only

@@ -241,7 +241,10 @@ func (x *index) retire(p *pool) {
 }
 
 // reaches reports whether the pool's callers can be connected to the agent.
-func (p *pool) reaches(a *Agent) bool { return a.Standby == nil || a.Standby.Switch == p.onSwitch }
+// A callback is on no switch, and is placed on the agent's.
+func (p *pool) reaches(a *Agent) bool {
+	return a.Standby == nil || p.onSwitch == "" || a.Standby.Switch == p.onSwitch
+}
 
 // eachPool visits the pools whose skills an agent has.
 func (x *index) eachPool(a *Agent, visit func(*pool)) {

@@ -69,7 +69,7 @@ func (ref reference) able(ct *routing.Contact) (able []*routing.Agent) {
 	}
 	for _, a := range ref.agents {
 		free := !a.Removed && a.State == routing.Ready && a.Activity == routing.Idle && a.Until.IsZero() && len(a.Direct) == 0
-		inReach := a.Standby == nil || ct.Callback == nil && a.Standby.Switch == ct.Switch
+		inReach := a.Standby == nil || ct.Callback != nil || a.Standby.Switch == ct.Switch
 		admitted := ref.tierOpen(q, ct, placeOf(a, q).Level)
 		if kept(ct) {
 			admitted = a.ID == ct.KeptFor

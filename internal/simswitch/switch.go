@@ -5,7 +5,7 @@
 // avoids them here must avoid them there. Recorded transcripts, and the tests
 // in testswitch that run on both, hold it to that. It does not reproduce the
 // races between the real switch's threads, and it lacks what Holdfast never
-// uses: synchronous sockets, JSON events, negated filters, PCRE's extensions.
+// uses: synchronous sockets, JSON events, negated filters, recordings' files, PCRE's extensions.
 package simswitch
 
 import (

@@ -115,6 +115,9 @@ func (f *FreeSWITCH) SIP() string { return f.sip.String() }
 // LogFile is the path of the switch's log.
 func (f *FreeSWITCH) LogFile() string { return filepath.Join(f.dir, "log", "freeswitch.log") }
 
+// Recordings is the switch's recordings_dir.
+func (f *FreeSWITCH) Recordings() string { return filepath.Join(f.dir, "recordings") }
+
 // ESL implements telephony.Switch.
 func (f *FreeSWITCH) ESL() (address, password string) { return f.esl.String(), f.password }
 
