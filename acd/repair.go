@@ -159,7 +159,7 @@ func (r *repairer) judge(ctx context.Context, s stray) (verdict func(*routing.Ch
 		return r.lose(s, false, err), true
 	case errors.Is(err, ErrSwitchUnknown) && r.overdue(s):
 		return r.lose(s, s.Offer != nil && (t.service.Bus != nil || s.Offer.At.Before(s.deafFrom)), err), true
-	case errors.Is(err, ErrSwitchUnknown): // Its node may yet ring on Kafka's word.
+	case errors.Is(err, ErrSwitchUnknown) && s.Owner.Grip != routing.Broken: // Its node may yet ring on Kafka's word.
 		return func(*routing.Change) {}, false
 	}
 	return func(c *routing.Change) { c.Strand(s.Key, s.Owner) }, false

@@ -48,8 +48,8 @@ type Grip string
 const (
 	// Released calls are on their way to another node, and keep their turn meanwhile.
 	Released Grip = "released"
-	// Broken calls lost their socket. Their switch may be gone, so they are
-	// offered to nobody until a node claims them.
+	// Broken calls lost their socket, and their switch may be gone. They keep
+	// their turn too, until they are found to be stranded.
 	Broken Grip = "broken"
 )
 
@@ -102,6 +102,8 @@ type Contact struct {
 	// Round counts the offers so far.
 	Round int    `json:"round,omitempty"`
 	Offer *Offer `json:"offer,omitempty"`
+	// Unheard says that no owner has had the offer, so no phone rings for it.
+	Unheard bool `json:"unheard,omitempty"`
 	// Stranded contacts have neither a node nor a switch in reach. They are offered to nobody, since nobody could ring.
 	Stranded bool `json:"stranded,omitempty"`
 	// Tried lists the agents whose rings failed, the most recent last.
@@ -150,5 +152,5 @@ func (c *Contact) holds(offer *Offer) bool {
 }
 
 func (c *Contact) offerable() bool {
-	return c.Phase == Waiting && c.Owner.Grip != Broken && !c.Stranded
+	return c.Phase == Waiting && !c.Stranded
 }

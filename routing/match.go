@@ -17,6 +17,7 @@ func (f *Floor) Dispatch(now time.Time, limit int, newID func() string) *Change 
 		ct, q := l.head, l.queue
 		a := l.pick(ct)
 		offered := *ct
+		offered.Unheard = ct.Owner.Grip != ""
 		c.offer(&offered, &Offer{
 			ID: newID(), Round: ct.Round + 1, Agent: a.ID, Endpoint: a.Endpoint, At: now,
 			RingTimeout: q.RingTimeout, RetryDelay: q.RetryDelay, WrapUp: q.WrapUp,

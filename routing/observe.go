@@ -33,7 +33,7 @@ func (c *Change) Observe(r Report) {
 		c.saveContact(&ct, ContactArrived, r.ArrivedAt, "")
 	}
 	if r.Owner.Claim > ct.Owner.Claim {
-		ct.Owner, ct.Owner.Grip = r.Owner, ""
+		ct.Owner, ct.Owner.Grip, ct.Unheard = r.Owner, "", false
 		c.saveContact(&ct, ContactResumed, c.now, "")
 	}
 	if ct.Stranded && r.Owner.Grip == "" {
@@ -52,10 +52,8 @@ func (c *Change) Observe(r Report) {
 		c.end(&ct, ct.outcomeOr(r.Outcome), r.EndedAt)
 	case ct.Owner.Grip == "" && r.Owner.Grip != "":
 		ct.Owner.Grip = r.Owner.Grip
+		ct.Unheard = r.Owner.Grip == Broken && ct.Phase == Ringing && !ct.holds(r.Offer)
 		c.Contacts[ct.Key] = &ct
-		if r.Owner.Grip == Broken && ct.Phase == Ringing && !ct.holds(r.Offer) {
-			c.miss(&ct, Fault, c.now) // The owner never rang this offer, and now cannot.
-		}
 	}
 }
 
@@ -74,6 +72,7 @@ func (c *Change) observeRing(ct *Contact, r Report) {
 		if r.Outcome == "" && (r.Ring == "" || r.Ring == Answered) {
 			c.withdraw(r.Offer.Agent)
 		}
+		ct.Unheard = false
 		c.offer(ct, r.Offer)
 	}
 	switch r.Ring {
@@ -124,9 +123,18 @@ func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
 	}
 }
 
-// Strand keeps a waiting contact from booking agents until its owner or its switch is heard from.
+// Strand keeps a waiting contact from booking agents until its owner or its switch is heard
+// from. It takes back an offer that no owner has had.
 func (c *Change) Strand(key string, owner Owner) {
-	if ct, known := c.contact(key); known && ct.Owner == owner && ct.Phase == Waiting && !ct.Stranded {
+	ct, known := c.contact(key)
+	if !known || ct.Owner != owner {
+		return
+	}
+	if ct.Phase == Ringing && ct.Unheard {
+		ct.Unheard = false
+		c.miss(&ct, Fault, c.now)
+	}
+	if ct.Phase == Waiting && !ct.Stranded {
 		ct.Stranded = true
 		c.Contacts[key] = &ct
 	}

@@ -63,7 +63,7 @@ func TestATakeoverKeepsTheRankAndSilencesTheOldOwner(t *testing.T) {
 	require.Equal(t, epoch, s.Contact("c1").JoinedAt)
 }
 
-func TestAnOwnerWhoLetsGoKeepsOnlyAnOfferThatMayStillBeAnswered(t *testing.T) {
+func TestAStrandedContactKeepsOnlyAnOfferThatMayStillBeAnswered(t *testing.T) {
 	for name, c := range map[string]struct {
 		grip  routing.Grip
 		rung  bool
@@ -81,10 +81,35 @@ func TestAnOwnerWhoLetsGoKeepsOnlyAnOfferThatMayStillBeAnswered(t *testing.T) {
 				r.Offer = nil
 			}
 			s.observe(r)
+			s.expectAgent("a1", "ready ringing c1")
+			s.strand("c1")
 			s.wait(10)
 			s.expectOffers()
 			s.expectAgent("a1", c.agent)
 		})
+	}
+}
+
+func (s *site) strand(key string) {
+	s.do(func(c *routing.Change) error {
+		c.Strand(key, s.Contact(key).Owner)
+		return nil
+	})
+}
+
+func TestACallerWhoseSocketBrokeKeepsTheirTurn(t *testing.T) {
+	for claimed, want := range map[bool]string{true: "ready ringing c1", false: "ready idle"} {
+		s := newCall(t)
+		r := *s.reports["c1"]
+		r.Owner.Grip = routing.Broken
+		s.observe(r)
+		s.expectOffers("c1>a1")
+		if claimed {
+			r.Owner = routing.Owner{Node: "other", Token: "next", Claim: r.Owner.Claim + 1}
+			s.observe(r)
+		}
+		s.strand("c1")
+		s.expectAgent("a1", want)
 	}
 }
 

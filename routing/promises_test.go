@@ -37,7 +37,7 @@ func (w *world) run(failovers int) {
 	}{
 		"bustle": {6, w.bustle}, "arrive": {1, w.arrive}, "choose": {1, w.choose}, "dispatch": {3, w.dispatch}, "ring": {10, w.ring},
 		"answer": {5, w.answer}, "miss": {8, w.miss}, "finish talk": {3, w.finishTalk}, "hang up": {1, w.hangUp},
-		"let go": {1, w.letGo}, "take over": {2, w.takeOver}, "transfer": {1, w.transfer},
+		"let go": {1, w.letGo}, "strand": {1, w.strand}, "take over": {2, w.takeOver}, "transfer": {1, w.transfer},
 		"repeat": {2, w.repeatOldReport}, "reassert": {1, w.reassert}, "time": {2, w.passTime},
 		"draft": {1, w.draftInVain}, "edit": {2, w.editAgent}, "configure": {1, w.configure},
 		"release": {1, w.releaseAgent}, "lose": {1, w.lose}, "fail over": {failovers, w.failOver},

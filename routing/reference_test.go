@@ -19,7 +19,7 @@ func referenceMatches(r routing.Records, limit int) (matches []string) {
 	})
 	taken := map[string]bool{}
 	for _, ct := range contacts {
-		if ct.Phase != routing.Waiting || ct.Owner.Grip == routing.Broken || len(matches) == limit {
+		if ct.Phase != routing.Waiting || ct.Stranded || len(matches) == limit {
 			continue
 		}
 		var able []*routing.Agent

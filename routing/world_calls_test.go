@@ -116,6 +116,12 @@ func (w *world) letGo() {
 	w.say(r)
 }
 
+// strand is repair finding that a call has neither a node nor a switch in reach.
+func (w *world) strand() {
+	r := w.someCall(func(r *routing.Report) bool { return live(r) && r.Final() })
+	w.do(func(c *routing.Change) { c.Strand(r.Key, r.Owner) })
+}
+
 // takeOver passes on what the channel says of the last offer. Sometimes a rival
 // has made the same claim, and the winner claims again.
 func (w *world) takeOver() {
