@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -68,13 +69,32 @@ func eventMessages(events []byte) ([]Message, error) {
 
 // gapData says which events may be missing.
 type gapData struct {
-	// Cause is "failover" or "backlog_full".
+	// Cause is "failover", "backlog_full" or "unwitnessed".
 	Cause string `json:"cause"`
 	// Commits is how many were dropped, where that is known.
 	Commits uint64 `json:"commits,omitempty"`
+	// Keys names the contacts whose last steps nobody witnessed.
+	Keys []string `json:"keys,omitempty"`
 }
 
 func gapEvent(at time.Time, after Position, data gapData) routing.Event {
 	identity := fmt.Sprintf("gap/%s/%s/%d", data.Cause, after.ID, data.Commits)
 	return routing.Event{Type: "gap", Subject: "gap", Time: at, Identity: identity, Data: data}
+}
+
+// markUnwitnessed adds a gap for the contacts that repair ends in the menu or while
+// a phone rings. A node can take a caller on from there without the store, and
+// the switch forgets a call that has ended, so a whole conversation may be missing.
+func markUnwitnessed(c *routing.Change, at time.Time) {
+	var keys []string
+	for key, ct := range c.Contacts {
+		was := c.Floor().Contact(key)
+		unreported := was != nil && (was.Phase == routing.InMenu || was.Phase == routing.Ringing && !was.Unheard)
+		if unreported && (ct.Outcome == routing.Abandoned || ct.Outcome == routing.Lost) {
+			keys = append(keys, key)
+		}
+	}
+	if slices.Sort(keys); len(keys) > 0 {
+		c.Events = append(c.Events, routing.Event{Type: "gap", Subject: "gap", Time: at, Data: gapData{Cause: "unwitnessed", Keys: keys}})
+	}
 }

@@ -170,3 +170,22 @@ func TestRepairGoesByWhatTheSwitchSays(t *testing.T) {
 		})
 	}
 }
+
+func TestACallThatEndsUnwitnessedWhileRingingIsMarkedByAGap(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	c.switches = inspector(func(ct *routing.Contact) (routing.Report, error) {
+		r := ct.Report()
+		r.Outcome, r.EndedAt = routing.Abandoned, time.Now()
+		return r, nil
+	})
+	node, worker := c.node(), c.worker()
+	worker.staff(t, "a")
+	offered(t, node.Submit(node.report("ringing")), 1)
+	recorded(t, node.Submit(node.report("waiting")))
+	node.stop()
+
+	c.bus.tells(t, "waiting", "arrived", "queued", "ended")
+	eventually(t, "a gap", func() bool { return len(c.bus.about("gap")) > 0 })
+	require.Equal(t, map[string]any{"cause": "unwitnessed", "keys": []any{"ringing"}}, c.bus.about("gap")[0].Data)
+}

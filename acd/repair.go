@@ -88,6 +88,7 @@ func (r *repairer) pass(ctx context.Context) error {
 			for _, verdict := range verdicts {
 				verdict(d.Change)
 			}
+			markUnwitnessed(d.Change, t.Now())
 			return nil
 		}); err != nil {
 			return err
