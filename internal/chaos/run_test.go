@@ -45,6 +45,9 @@ func (s *site) mustPass(inflict func()) check.Result {
 			s.Errorf("%s (one of %d): %s%s", column, len(findings), h.Explain(finding), s.logsAbout(finding.Caller))
 		}
 	}
+	for _, finding := range result.Late[:min(len(result.Late), explained)] {
+		s.Logf("late (one of %d): %s%s", len(result.Late), h.Explain(finding), s.logsAbout(finding.Caller))
+	}
 	require.Positive(s, result.Answered, "nobody was answered")
 	return result
 }

@@ -42,13 +42,19 @@ func (s *site) readEvents() {
 		var e struct {
 			ID, Type, Tenant string
 			Time             time.Time
-			Data             struct{ Caller, Queue, Agent, Offer, Outcome string }
+			Data             struct {
+				Caller, Queue, Agent, Offer, Outcome string
+				Keys                                 []string
+			}
 		}
 		require.NoError(s, json.Unmarshal(record.Value, &e))
+		for i, key := range e.Data.Keys {
+			e.Data.Keys[i], _, _ = strings.Cut(key, ":")
+		}
 		if step := strings.TrimPrefix(strings.TrimPrefix(e.Type, "holdfast."), "contact."); !strings.Contains(step, ".") {
 			s.events = append(s.events, check.Event{
 				ID: e.ID, Step: step, Tenant: e.Tenant, At: e.Time.Sub(s.began), Seen: s.seen[e.ID],
-				Caller: e.Data.Caller, Queue: e.Data.Queue, Agent: e.Data.Agent, Offer: e.Data.Offer, Outcome: e.Data.Outcome,
+				Caller: e.Data.Caller, Queue: e.Data.Queue, Agent: e.Data.Agent, Offer: e.Data.Offer, Outcome: e.Data.Outcome, Unwitnessed: e.Data.Keys,
 			})
 		}
 	}

@@ -49,6 +49,8 @@ type Result struct {
 	// Contested counts the pairs of callers whose order was checked.
 	Contested int
 	Rows      []*Row
+	// Late holds the waits that were longer than their goals. They are no failures, since they depend on the machine.
+	Late []Finding
 }
 
 // A story is a call and everything else that names it.

@@ -109,6 +109,12 @@ func TestEachFailureShowsInItsColumnAndNoOther(t *testing.T) {
 			h.lose("olderanswered")
 			h.fork(16*sec, 18*sec)
 		}, EventsMissing},
+		"a gap names an unwitnessed call": {func(h *History) {
+			h.lose("olderanswered")
+			h.event("olderended").Outcome = "abandoned"
+			h.Faults = []*Fault{{Kind: &Kind{}, Start: 11 * sec, End: 12 * sec}}
+			h.Events = append(h.Events, Event{ID: "gap", Step: "gap", Unwitnessed: []string{"older"}})
+		}, ""},
 		"a gap excuses no ending": {func(h *History) { h.lose("olderended"); h.fork(10*sec, 12*sec) }, EventsMissing},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -32,13 +32,15 @@ func (s *story) offersOfRings() map[*Ring]Event {
 }
 
 // checkEvents wants each call's steps in order, as the phones saw them, and one
-// ending. A gap event excuses only steps, and only those of the calls that it marks.
+// ending. A gap event excuses lost steps of the calls that it marks, and never the lack of an ending.
 func (c *checker) checkEvents(s *story) {
 	if len(s.events) == 0 && len(s.rings) == 0 && s.first(Prompt, Music) == 0 {
 		c.Unreached++
 		return
 	}
-	unwitnessed := slices.ContainsFunc(c.gaps, func(gap Event) bool { return gap.Caller == s.Number })
+	// Only a fault takes away a call's witness.
+	unwitnessed := slices.ContainsFunc(c.gaps, func(gap Event) bool { return slices.Contains(gap.Unwitnessed, s.Number) }) &&
+		c.during(s.Began, s.Ended+grace, func(f *Fault) bool { return !f.Kind.Harmless }) != nil
 	wrongEnding, wrongSteps := c.judgeEnding(s, unwitnessed), s.judgeSteps()
 	switch {
 	case wrongEnding != "":
@@ -114,7 +116,7 @@ func (s *story) judgeSteps() (wrong string) {
 
 // marks reports whether a gap event says that a fault lost some of a tenant's commits.
 func marks(gap Event, f *Fault) bool {
-	return f.Kind.MayFork && gap.Caller == "" && f.Start <= gap.At && gap.At <= f.Settled
+	return f.Kind.MayFork && gap.Unwitnessed == nil && f.Start <= gap.At && gap.At <= f.Settled
 }
 
 // inFork reports whether a call was up between the start of a fault and the gap event that marks it.

@@ -110,6 +110,8 @@ type Event struct {
 	// At is the event's own time. Seen is when a consumer got it, if one was listening.
 	At, Seen                             time.Duration
 	Caller, Queue, Agent, Offer, Outcome string
+	// Unwitnessed holds the numbers of the callers whom a gap names. A gap that names none marks lost commits.
+	Unwitnessed []string
 }
 
 // A Fault is one thing that was done to the site.

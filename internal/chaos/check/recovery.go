@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -39,7 +40,7 @@ type Row struct {
 // A lull is a time when an agent who had finished a conversation could have been rung, and was not.
 type lull struct {
 	span
-	after *story
+	after, next *story
 }
 
 func (c *checker) measure() {
@@ -61,23 +62,31 @@ func (c *checker) measure() {
 				continue
 			}
 			if row.Callers[phase]++; timed && phase == holding && (f.Kind.NoNodes || f.Kind.Goals.Control > 0) {
-				row.Worst.Control = max(row.Worst.Control, s.regained(f)-from)
+				c.noteWait(&row.Worst.Control, f.Kind.Goals.Control, span{from, s.regained(f)}, s)
 			}
 		}
 		if timed {
 			row.Timed++
-			row.Worst.note(f, from, lulls)
+			c.noteLulls(&row.Worst, f, from, lulls)
 		}
 	}
 }
 
-func (r *Recovery) note(f *Fault, from time.Duration, lulls []lull) {
+func (c *checker) noteLulls(worst *Recovery, f *Fault, from time.Duration, lulls []lull) {
 	for _, l := range lulls {
-		worst := &r.Dispatch
+		wait := span{max(l.from, from), min(l.to, f.Settled)}
 		if phase, up := l.after.phaseAt(f.Start); up && phase == talking && f.Victims[l.after.Number] {
-			worst = &r.Freed
+			c.noteWait(&worst.Freed, f.Kind.Goals.Freed, wait, l.after)
+		} else {
+			c.noteWait(&worst.Dispatch, f.Kind.Goals.Dispatch, wait, l.next)
 		}
-		*worst = max(*worst, min(l.to, f.Settled)-max(l.from, from))
+	}
+}
+
+func (c *checker) noteWait(worst *time.Duration, goal time.Duration, wait span, s *story) {
+	took := wait.to - wait.from
+	if *worst = max(*worst, took); goal > 0 && took > goal {
+		c.Late = append(c.Late, Finding{wait.to, s.Number, fmt.Sprintf("%s where the goal is %s", took.Round(time.Millisecond), goal)})
 	}
 }
 
@@ -134,7 +143,7 @@ func (c *checker) lulls() (lulls []lull) {
 			if n := slices.Index(caller.rings, next); n > 0 {
 				from = max(from, caller.rings[n-1].Ended)
 			}
-			lulls = append(lulls, lull{span{from, next.Began}, after})
+			lulls = append(lulls, lull{span{from, next.Began}, after, caller})
 		}
 	}
 	return lulls
