@@ -1,6 +1,7 @@
 package acd_test
 
 import (
+	"context"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -188,4 +189,36 @@ func TestACallThatEndsUnwitnessedWhileRingingIsMarkedByAGap(t *testing.T) {
 	c.bus.tells(t, "waiting", "arrived", "queued", "ended")
 	eventually(t, "a gap", func() bool { return len(c.bus.about("gap")) > 0 })
 	require.Equal(t, map[string]any{"cause": "unwitnessed", "keys": []any{"ringing"}}, c.bus.about("gap")[0].Data)
+}
+
+// A reclaimer tells how often it had been asked about a caller when it was told to move them.
+type reclaimer struct {
+	inspector
+	asked atomic.Int32
+	moved chan int32
+}
+
+func (r *reclaimer) Reclaim(context.Context, *routing.Contact) error {
+	select {
+	case r.moved <- r.asked.Load():
+	default:
+	}
+	return nil
+}
+
+func TestACallerWhoseNodeHasLetGoIsMovedWithoutWaitingForIt(t *testing.T) {
+	t.Parallel()
+	c, switches := newCluster(t), &reclaimer{moved: make(chan int32, 1)}
+	switches.inspector = func(ct *routing.Contact) (routing.Report, error) {
+		switches.asked.Add(1)
+		return ct.Report(), nil
+	}
+	c.switches = switches
+	node := c.node()
+	c.worker().staff(t)
+	r := node.report("call")
+	r.Owner.Grip = routing.Broken
+	node.Submit(r)
+	eventually(t, "the move", func() bool { return len(switches.moved) > 0 })
+	require.LessOrEqual(t, <-switches.moved, int32(4), "passes of repair")
 }

@@ -16,6 +16,8 @@ const (
 	repairInterval = 250 * time.Millisecond
 	// reclaimAfter spares the callers of a node that only stumbled.
 	reclaimAfter = 2 * time.Second
+	// reconnectTime is how long a switch gets to bring back by itself a caller whose node has let go.
+	reconnectTime = 500 * time.Millisecond
 	// giveUpAfter is how long a call may go unconfirmed when there is no switch to ask.
 	giveUpAfter = 10 * time.Second
 )
@@ -57,6 +59,14 @@ type stray struct {
 	since time.Time
 	// deafFrom is when its owner can no longer have been reading the log.
 	deafFrom time.Time
+}
+
+// respite is how long the caller may stay where they are.
+func (s stray) respite() time.Duration {
+	if s.Owner.Grip != "" {
+		return reconnectTime
+	}
+	return reclaimAfter
 }
 
 func newRepairer(t *Tenant) *repairer { return &repairer{tenant: t} }
@@ -149,7 +159,7 @@ func (r *repairer) judge(ctx context.Context, s stray) (verdict func(*routing.Ch
 	report, err := t.service.Switches.Inspect(ctx, s.Contact, t.Now())
 	switch {
 	case err == nil:
-		if report.Outcome == "" && report.Ring != routing.Answered && !r.hosted.IsZero() && time.Since(s.since) > reclaimAfter {
+		if report.Outcome == "" && report.Ring != routing.Answered && !r.hosted.IsZero() && time.Since(s.since) > s.respite() {
 			if err := t.service.Switches.Reclaim(ctx, s.Contact); err != nil {
 				t.log.Warn("could not reclaim a caller", zap.String("key", s.Key), zap.Error(err))
 			}

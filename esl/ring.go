@@ -16,7 +16,8 @@ import (
 
 const (
 	// parkTimeout frees an agent who has answered, if no node comes to bridge them.
-	parkTimeout = 10 * time.Second
+	// It outlasts the ten seconds that a caller may take to reach another node.
+	parkTimeout = 15 * time.Second
 	// ringGrace is how long past the ring timeout the switch gets to report on a ring.
 	ringGrace = 5 * time.Second
 	// stopInterval repeats a hang-up, which misses a leg that the switch has yet to create.
