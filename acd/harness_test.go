@@ -206,6 +206,7 @@ func (i inspector) Inspect(_ context.Context, ct *routing.Contact, _ time.Time) 
 	return i(ct)
 }
 func (inspector) Runs(known acd.Runs) acd.Runs                    { return known }
+func (inspector) Steer(_, _, _ string) error                      { return nil }
 func (inspector) Reclaim(context.Context, *routing.Contact) error { return nil }
 
 // A bus is Kafka in memory.

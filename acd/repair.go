@@ -34,6 +34,8 @@ type Switches interface {
 	// Runs takes the runs that have been stored, and returns them with those seen since.
 	// It is how a new process tells a switch that has restarted from one that it was never given.
 	Runs(known Runs) Runs
+	// Steer has a switch try one node first for a tenant's calls, or with "" go by its dialplan again.
+	Steer(core, tenant, address string) error
 	// Inspect returns the truth about a contact. If its caller has gone it stops the agent's phone ringing.
 	Inspect(ctx context.Context, ct *routing.Contact, now time.Time) (routing.Report, error)
 	// Reclaim fences the contact's owner and sends the caller to another node,
@@ -72,7 +74,8 @@ func (s stray) respite() time.Duration {
 func newRepairer(t *Tenant) *repairer { return &repairer{tenant: t} }
 
 func (r *repairer) run(ctx context.Context) error {
-	for pause(ctx, repairInterval) {
+	for steer := (steering{}); pause(ctx, repairInterval); {
+		steer.update(r.tenant)
 		if err := r.pass(ctx); err != nil {
 			return err
 		}

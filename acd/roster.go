@@ -18,6 +18,8 @@ type note struct {
 	// Asserted is the latest term for which it has re-asserted all its calls.
 	Asserted time.Time `json:"asserted"`
 	Draining bool      `json:"draining,omitempty"`
+	// Doors says how each switch reaches it, by Core-UUID.
+	Doors map[string]Door `json:"doors,omitempty"`
 }
 
 type presence struct {
@@ -83,7 +85,7 @@ func (t *Tenant) beat(ctx context.Context) error {
 	var troubles int
 	t.locked(func() {
 		if troubles = t.troubles; t.service.Node && t.state != nil {
-			member, said = t.service.ID, note{Asserted: t.desk.asserted, Draining: t.service.draining.Load()}
+			member, said = t.service.ID, note{Asserted: t.desk.asserted, Draining: t.service.draining.Load(), Doors: t.doors}
 		}
 	})
 	sent := time.Now()

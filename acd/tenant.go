@@ -41,6 +41,8 @@ type Tenant struct {
 	troubles  int
 	connected bool
 	roster    roster
+	// doors is replaced, never altered, since heartbeats read it without the lock.
+	doors map[string]Door
 	// While this process is the worker: how far it has relayed events, and how
 	// many contacts neither a node nor a switch vouches for.
 	leading     bool

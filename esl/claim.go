@@ -50,6 +50,7 @@ func (c *call) claim() error {
 		previous = channelState{}
 	}
 	c.state = c.nextState(previous, data)
+	c.noteDoor(data)
 	c.log = c.log.With(zap.String("tenant", c.tenant.Name()), zap.String("key", c.state.Key))
 
 	// The filter goes first, or other calls' events get in.

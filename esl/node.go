@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/routing"
 )
 
 const (
@@ -104,6 +105,11 @@ func (n *Node) register(sockets func() float64) {
 	n.refused = counter("calls_refused_total", "Sockets that this node closed without taking the call.", "reason")
 	n.rings = counter("rings_total", "Rings by their result.", "result")
 	n.ended = counter("calls_ended_total", "Visits that ended on this node.", "outcome")
+	// An alert on a rate misses the first increments of a series that did not exist.
+	n.rings.WithLabelValues(string(routing.Fault))
+	for _, reason := range []string{"address", "limit", "store", "unconfigured"} {
+		n.refused.WithLabelValues(reason)
+	}
 	auto.NewGaugeFunc(prometheus.GaugeOpts{Name: "holdfast_calls", Help: "Outbound sockets that this node holds."}, sockets)
 	auto.NewGauge(prometheus.GaugeOpts{Name: "holdfast_calls_limit", Help: "The most that it will hold."}).Set(float64(n.MaxCalls))
 }

@@ -2,6 +2,7 @@ package redis
 
 import (
 	"context"
+	"errors"
 	_ "embed"
 	"sync/atomic"
 	"time"
@@ -88,7 +89,7 @@ func (s *Store) sendCommit(ctx context.Context, cmd goredis.Cmder) error {
 		return err
 	}
 	_, err := pipe.Exec(ctx)
-	if _, refused := wait.Err().(goredis.Error); wait.Err() != nil && !refused {
+	if _, refused := errors.AsType[goredis.Error](wait.Err()); wait.Err() != nil && !refused {
 		return err
 	}
 	if wait.Val() == 0 {
