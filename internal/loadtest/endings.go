@@ -17,7 +17,7 @@ func (r Run) CheckEndings(endings []Ending) []Finding {
 		if own := told[call.From]; len(own) != 1 {
 			f.add(Misrecorded, call.From, "has %d endings: %+v", len(own), own)
 		} else if !own[0].fits(call, talks[call.From]) {
-			f.add(Misrecorded, call.From, "ended as %+v, after the talks %+v", own[0], talks[call.From])
+			f.add(Misrecorded, call.From, "ended as %+v, after %d talks", own[0], len(talks[call.From]))
 		}
 		delete(told, call.From)
 	}

@@ -31,10 +31,12 @@ const (
 	roundInterval = 250 * time.Millisecond
 )
 
+// A missed ring is short, so that the queues stay within what a small switch can hold.
+// It is no shorter because the switch counts whole seconds, and may end it up to one early.
 const twoQueues = `
 queues:
-  - {name: refunds, skills: {refunds: 2}, ring_timeout: 2s, retry_delay: 1s}
-  - {name: orders, skills: {orders: 1}, ring_timeout: 2s, retry_delay: 1s}
+  - {name: refunds, skills: {refunds: 2}, ring_timeout: 3s, retry_delay: 100ms}
+  - {name: orders, skills: {orders: 1}, ring_timeout: 3s, retry_delay: 100ms}
 numbers:
   - {number: 5000, queue: refunds}
   - {number: 5001, queue: orders}
