@@ -125,13 +125,27 @@ func TestTheProxyRelaysForNobody(t *testing.T) {
 
 func TestCallsAndRegistrationsOutliveTheProxy(t *testing.T) {
 	p, sw := proxyAndSwitch(t)
+	restart := func() {
+		p.stop()
+		p.start()
+	}
 	ann, _ := p.plugIn("ann")
 	bye, route := p.connect(sw, ann, p.invite("caller", "ann"))
-	p.stop()
-	p.start()
+	restart()
 	sw.send(p.addr, bye.with(route))
-	ann.receives("BYE")
+	ann.respond(p.addr, ann.receives("BYE"), 200)
 	p.connect(sw, ann, p.invite("caller", "ann"))
+
+	// So do changes to a registration that was read back from the file.
+	replacement, password := p.plugIn("ann")
+	restart()
+	p.connect(sw, replacement, p.invite("caller", "ann"))
+	ann.hearsNothing()
+	leave := replacement.signed(p.addr, p.registration("ann").with("Expires: 0"), "ann", password)
+	require.Equal(t, 200, replacement.ask(p.addr, leave).status())
+	restart()
+	require.Equal(t, 480, sw.ask(p.addr, p.invite("caller", "ann")).status())
+	require.NotContains(t, p.Log(), "ERROR")
 }
 
 func TestTheSiteScriptRefusesWhatWouldSpoilItsTables(t *testing.T) {
