@@ -17,6 +17,8 @@ const (
 	repairInterval = 250 * time.Millisecond
 	// reclaimAfter spares the callers of a node that only stumbled.
 	reclaimAfter = 2 * time.Second
+	// reconnectTime is how long a switch gets to bring back by itself a caller whose node has let go.
+	reconnectTime = 500 * time.Millisecond
 	// giveUpAfter is how long a call may go unconfirmed when there is no switch to ask.
 	giveUpAfter = 10 * time.Second
 )
@@ -45,6 +47,8 @@ type Switches interface {
 	// Runs takes the runs that have been stored, and returns them with those seen since.
 	// It is how a new process tells a switch that has restarted from one that it was never given.
 	Runs(known Runs) Runs
+	// Steer has a switch try one node first for a tenant's calls, or with "" go by its dialplan again.
+	Steer(core, tenant, address string) error
 	// Inspect returns the truth about a contact. If its caller has gone it stops the agent's phone ringing.
 	Inspect(ctx context.Context, ct *routing.Contact, now time.Time) (routing.Report, error)
 	// Reclaim fences the contact's owner and sends the caller to another node,
@@ -89,12 +93,26 @@ type stray struct {
 	deafFrom time.Time
 }
 
+// respite is how long the caller may stay where they are.
+func (s stray) respite() time.Duration {
+	if s.Owner.Grip != "" {
+		return reconnectTime
+	}
+	return reclaimAfter
+}
+
 func newRepairer(t *Tenant) *repairer { return &repairer{tenant: t, conductor: conductor{tenant: t}} }
 
 func (r *repairer) run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return every(ctx, conductInterval, r.conductor.pass) })
 	group.Go(func() error { return every(ctx, repairInterval, r.pass) })
+	group.Go(func() error {
+		for steer := (steering{}); pause(ctx, repairInterval); {
+			steer.update(r.tenant)
+		}
+		return nil
+	})
 	return group.Wait()
 }
 
@@ -122,7 +140,7 @@ func (r *repairer) pass(ctx context.Context) error {
 				unconfirmed++
 			}
 		}
-		if err := t.record(ctx, verdicts); err != nil {
+		if err := t.record(ctx, append(verdicts, func(c *routing.Change) { markUnwitnessed(c, t.Now()) })); err != nil {
 			return err
 		}
 	}
@@ -184,7 +202,8 @@ func (r *repairer) judge(ctx context.Context, s stray) (v verdict, confirmed boo
 	report, err := t.service.Switches.Inspect(ctx, s.Contact, t.Now())
 	switch {
 	case err == nil:
-		if report.Outcome == "" && !slices.ContainsFunc(report.Legs, func(l routing.Leg) bool { return l.Ring == routing.Answered }) && !r.hosted.IsZero() && time.Since(s.since) > reclaimAfter {
+		bridged := slices.ContainsFunc(report.Legs, func(l routing.Leg) bool { return l.Ring == routing.Answered })
+		if report.Outcome == "" && !bridged && !r.hosted.IsZero() && time.Since(s.since) > s.respite() {
 			if err := t.service.Switches.Reclaim(ctx, s.Contact); err != nil {
 				t.log.Warn("could not reclaim a caller", zap.String("key", s.Key), zap.Error(err))
 			}
@@ -196,8 +215,8 @@ func (r *repairer) judge(ctx context.Context, s stray) (v verdict, confirmed boo
 	case errors.Is(err, ErrSwitchRestarted), errors.Is(err, ErrSwitchRefuses) && s.Owner.Grip == routing.Broken:
 		return t.lose(s.Contact, false, err), true
 	case errors.Is(err, ErrSwitchUnknown) && r.overdue(s):
-		return t.lose(s.Contact, len(s.Offers) > 0 && (t.service.Bus != nil || s.Offers[0].At.Before(s.deafFrom)), err), true
-	case errors.Is(err, ErrSwitchUnknown): // Its node may yet ring on Kafka's word.
+		return t.lose(s.Contact, s.MayHaveRung() && (t.service.Bus != nil || s.Offers[0].At.Before(s.deafFrom)), err), true
+	case errors.Is(err, ErrSwitchUnknown) && s.Owner.Grip != routing.Broken: // Its node may yet ring on Kafka's word.
 		return nil, false
 	}
 	return func(c *routing.Change) { c.Strand(s.Key, s.Owner) }, false

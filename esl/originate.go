@@ -11,7 +11,8 @@ import (
 )
 
 // parkTimeout frees an agent who has answered, if nobody comes to bridge them.
-const parkTimeout = 10 * time.Second
+// It outlasts the ten seconds that a caller may take to reach another node.
+const parkTimeout = 15 * time.Second
 
 // The switch leaves SIP's escapes in the names that it reads, adds none to those
 // that it writes, and cuts a name at a double quote, however that is escaped.

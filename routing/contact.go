@@ -61,8 +61,8 @@ type Grip string
 const (
 	// Released calls are on their way to another node, and keep their turn meanwhile.
 	Released Grip = "released"
-	// Broken calls lost their socket. Their switch may be gone, so they are
-	// offered to nobody until a node claims them.
+	// Broken calls lost their socket, and their switch may be gone. They keep
+	// their turn too, until they are found to be stranded.
 	Broken Grip = "broken"
 	// Conducted calls are the worker's, over the inbound socket: callbacks, and conversations with a Wish.
 	Conducted Grip = "conducted"
@@ -154,6 +154,8 @@ type Contact struct {
 	// Round counts the offers so far, and Offers holds those whose legs may still be up, oldest first.
 	Round  int     `json:"round,omitempty"`
 	Offers []Offer `json:"offers,omitempty"`
+	// UnheardFrom, unless 0, is the first round that no owner has had, so that no phone rings for it.
+	UnheardFrom int `json:"unheard_from,omitempty"`
 	// Stranded contacts have neither a node nor a switch in reach. They are offered to nobody, since nobody could ring.
 	Stranded bool `json:"stranded,omitempty"`
 	// Tried lists the agents whose rings failed, the most recent last.
@@ -224,6 +226,13 @@ func (c *Contact) Revokes(r Report) bool {
 // Serving returns the offer of the agent who has the caller.
 func (c *Contact) Serving() (Offer, bool) {
 	return find(c.Offers, func(o Offer) bool { return o.Role == "" && !o.AnsweredAt.IsZero() })
+}
+
+// MayHaveRung reports whether an owner has had any of the open offers.
+func (c *Contact) MayHaveRung() bool { return len(c.Offers) > 0 && !c.unheard(c.Offers[0]) }
+
+func (c *Contact) unheard(o Offer) bool {
+	return c.UnheardFrom > 0 && o.Round >= c.UnheardFrom && o.Role == ""
 }
 
 func (c *Contact) find(offerID string) int {

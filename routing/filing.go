@@ -25,7 +25,7 @@ func (x *index) demandOf(q *Queue, ct *Contact) (d demand) {
 	waited := ct.AsOf.Sub(ct.JoinedAt)
 	needs, nextSkills := q.needs(&ct.Call, waited)
 	tier, nextTier := q.Tiers.open(waited)
-	d = demand{needs: needs, tier: tier, wants: ct.Owner.Grip != Broken && !ct.Stranded}
+	d = demand{needs: needs, tier: tier, wants: !ct.Stranded}
 	if next := min(nextSkills, nextTier); next != never {
 		d.changesAt = ct.JoinedAt.Add(next)
 	}

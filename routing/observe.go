@@ -34,7 +34,7 @@ func (c *Change) Observe(r Report) {
 		c.saveContact(&ct, ContactArrived, r.ArrivedAt, nil, "")
 	}
 	if r.Owner.Claim > ct.Owner.Claim {
-		ct.Owner, ct.Owner.Grip = r.Owner, ""
+		ct.Owner, ct.Owner.Grip, ct.UnheardFrom = r.Owner, "", 0
 		c.saveContact(&ct, ContactResumed, c.now, nil, "")
 	}
 	if ct.Stranded && r.Owner.Grip == "" {
@@ -58,10 +58,10 @@ func (c *Change) Observe(r Report) {
 		c.end(&ct, ct.outcomeOr(r.Outcome), r.EndedAt)
 	case ct.Owner.Grip == "" && r.Owner.Grip != "":
 		ct.Owner.Grip = r.Owner.Grip
-		c.keep(&ct)
-		if r.Owner.Grip == Broken { // The owner never rang these, and now cannot.
-			c.missAll(&ct, Fault, func(o Offer) bool { return o.Role == "" && !r.mentions(o.ID) })
+		if ct.UnheardFrom = max(ct.Round, r.Round) + 1; r.Owner.Grip == Broken { // The owner never rang the rest, and now cannot.
+			ct.UnheardFrom = r.Round + 1
 		}
+		c.keep(&ct)
 	}
 }
 
@@ -191,9 +191,11 @@ func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
 	}
 }
 
-// Strand keeps a waiting contact from booking agents until its owner or its switch is heard from.
+// Strand keeps a waiting contact from booking agents until its owner or its switch is heard
+// from. It takes back an offer that no owner has had.
 func (c *Change) Strand(key string, owner Owner) {
 	if ct, known := c.contact(key); known && ct.Owner == owner && ct.unanswered() && ct.Callback == nil && !ct.Stranded {
+		c.missAll(&ct, Fault, ct.unheard)
 		ct.Stranded = true
 		c.keep(&ct)
 	}

@@ -94,7 +94,7 @@ func (ref reference) wantsOffer(q routing.Queue, ct *routing.Contact) bool {
 	switch {
 	case ct.Callback != nil:
 		return ringing == 0 && !ref.lapsed(ct) && !ct.AsOf.Before(ct.Callback.NotBefore)
-	case ct.Owner.Grip == routing.Broken, ct.Stranded, ringing >= routing.MaxRinging:
+	case ct.Stranded, ringing >= routing.MaxRinging:
 		return false
 	case ringing > 0 && q.Strategy == routing.RingProgressively:
 		return ct.AsOf.Sub(ct.Offers[ringing-1].At) >= q.RingStep
