@@ -38,7 +38,7 @@ var (
 	remarkHeading = regexp.MustCompile(`^(|n|nr|no|row|index|number|(employee|staff)(id|no|number)|notes?|comments?|remarks?|team|desk|floor|room|age|hours|fte|level|tier|position|priority|active|enabled|status|phone|mobile)$`)
 	skillHeading  = regexp.MustCompile(`(?i)^skill\s*[:_.\s-]\s*(.+)$`)
 	// wrongLevel is a number that was meant as a level, so that its column is refused rather than passed over.
-	wrongLevel   = regexp.MustCompile(`^\d{1,3}([.,]\d+([eE][+-]?\d+)?|\s?%)$`)
+	wrongLevel   = regexp.MustCompile(`^\d{1,3}([.,]\d+)?([eE][+-]\d+|\s?%)?$`)
 	headingAside = regexp.MustCompile(`\s*[(\[].*[)\]]$`)
 )
 
