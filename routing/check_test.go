@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -77,5 +78,23 @@ func TestAProfilesErrorNamesTheFieldAtFault(t *testing.T) {
 		"more than 1000 skills":                       profile("a1", many),
 	} {
 		require.ErrorContains(t, p.Check(), want)
+	}
+}
+
+func TestAProfilesTermsAndShiftsAreBounded(t *testing.T) {
+	hours := func(from, to time.Duration) *routing.Schedule { return new(daily("UTC", from, to)) }
+	for want, profiles := range map[string][]routing.Profile{
+		"tiers":            {{Tiers: map[string]routing.Tier{"q": {Position: 1}}}, {Tiers: map[string]routing.Tier{"q": {Level: 101, Position: 1}}}},
+		"retry_delays":     {{RetryDelays: map[routing.Ring]time.Duration{routing.Fault: time.Second}}, {RetryDelays: map[routing.Ring]time.Duration{routing.Busy: 0}}},
+		"wrap_up":          {{WrapUp: new(2 * time.Hour)}},
+		"max_misses":       {{MaxMisses: new(-1)}},
+		"not a time zone":  {{Shifts: &routing.Schedule{}}, {Shifts: &routing.Schedule{Zone: "Local"}}, {Shifts: &routing.Schedule{Zone: "Europe/Nowhere"}}},
+		"a span needs its": {{Shifts: hours(24*time.Hour, 0)}, {Shifts: hours(time.Second/2, time.Second/2)}},
+		"not a date":       {{Shifts: &routing.Schedule{Zone: "UTC", Holidays: []string{"02-30"}}}},
+	} {
+		for _, p := range profiles {
+			p.ID, p.Endpoint = "a1", "user/1"
+			require.ErrorContains(t, p.Check(), want)
+		}
 	}
 }

@@ -76,6 +76,8 @@ func (l ledger) add(e routing.Event, data routing.ContactData) error {
 		fault = "names an agent who was not offered"
 	case step.leg != "" && leg.answered != (step.leg == "answered"):
 		fault = "needs a leg that is " + step.leg
+	case (e.Type == routing.ContactAnswered || e.Type == routing.ContactHandedOver) && data.Role != "":
+		fault = "gives the caller to someone who does not serve them"
 	case queued && (data.Queue != last.Queue || !data.JoinedAt.Equal(last.JoinedAt)),
 		queued && e.Type != routing.ContactReranked && data.PrioritySeconds != last.PrioritySeconds:
 		fault = "changes the rank"

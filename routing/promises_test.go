@@ -105,7 +105,11 @@ func (w *world) checkOffers(ct *routing.Contact) {
 	if ct.Phase == routing.Talking {
 		sound = consulted <= 1 && dismissed <= consulted && (serving == 1 || serving == 0 && ct.Owner.Grip == routing.Conducted)
 	}
-	if !sound {
+	// Whoever has the caller serves them, and a consulted agent who has answered is never left without that part.
+	misplaced := count(func(o routing.Offer) bool {
+		return !o.AnsweredAt.IsZero() && (o.Role == "" && o.Agent != ct.ServedBy || o.Role == routing.Consult && serving == 0)
+	})
+	if !sound || misplaced > 0 {
 		w.t.Fatalf("%s is %s with offers %+v", ct.Key, ct.Phase, ct.Offers)
 	}
 }
