@@ -83,26 +83,13 @@ func (f *Floor) Admit(queue, class string, now time.Time, current bool) (Destina
 	outlook := f.Outlook(queue, "")
 	for _, o := range q.Overflow {
 		full := o.On == OnLength && h.unanswered.Len() >= o.Length
-		slow := o.On == OnEstimatedWait && outlook.Staffed && outlook.Wait >= o.After && (h.unanswered.Len() > 0 || !f.index.anyFree(h))
+		slow := o.On == OnEstimatedWait && outlook.Staffed && outlook.Wait >= o.After && (h.unanswered.Len() > 0 || h.base.free.Len() == 0)
 		empty := o.On == OnNoAgents && o.After == 0 && !outlook.Staffed
 		if current && (full || slow || empty) {
 			return o.To, Overflowed
 		}
 	}
 	return Destination{}, ""
-}
-
-// anyFree reports whether someone with the queue's skills is free. The base pool lacks those who are off-hook.
-func (x *index) anyFree(h *hall) bool {
-	if h.base.free.Len() > 0 {
-		return true
-	}
-	for _, a := range x.onLine {
-		if a.free() && a.Skills.Meet(h.queue.Skills) {
-			return true
-		}
-	}
-	return false
 }
 
 // Diverts returns where the queue sends a class, if not to itself.

@@ -16,7 +16,7 @@
 //   - have the skills of its queue, its class and the call itself, less what its wait has widened;
 //   - are in a tier that its wait has opened, or the first that has staff;
 //   - are the one whom it is kept for, while it is kept, whatever their tier;
-//   - are not off-hook, or are so on its switch. So an off-hook agent makes no callbacks.
+//   - are not off-hook, or are so on its switch. A callback is placed on the agent's switch.
 //
 // Among those, agents who have not missed the contact go first, by tier and
 // then by the queue's [Strategy]. [Floor.Explain] gives each agent's reason.
