@@ -137,7 +137,7 @@ func (t *Tenant) answered(began time.Time) bool {
 
 // dispatch matches whenever the log or a timer gives it cause.
 func (t *Tenant) dispatch(ctx context.Context, began time.Time, troubles int) error {
-	for ctx.Err() == nil {
+	for expired := false; ctx.Err() == nil; {
 		var change *routing.Change
 		var changed <-chan struct{}
 		sleep := sweepInterval
@@ -146,8 +146,11 @@ func (t *Tenant) dispatch(ctx context.Context, began time.Time, troubles int) er
 				return errTermOver
 			}
 			floor, now := t.state.floor, t.Now()
-			if change = floor.Dispatch(now, dispatchBatch, uuid.NewString); change.Empty() {
-				change = floor.Expire(now, dispatchBatch)
+			// What is due may change who is next, so it goes first, but never twice running while there are matches.
+			if change = floor.Expire(now, dispatchBatch); change.Empty() || expired {
+				if matches := floor.Dispatch(now, dispatchBatch, uuid.NewString); !matches.Empty() {
+					change = matches
+				}
 			}
 			if wake, found := floor.NextWake(); found {
 				sleep = min(sweepInterval, wake.Sub(now))
@@ -158,15 +161,15 @@ func (t *Tenant) dispatch(ctx context.Context, began time.Time, troubles int) er
 		if err != nil {
 			return err
 		}
-		t.publish(change, began, at)
-		if change.Empty() {
+		if expired = t.publish(change, began, at) == 0 && !change.Empty(); change.Empty() {
 			pauseUnless(ctx, sleep, changed)
 		}
 	}
 	return nil
 }
 
-func (t *Tenant) publish(change *routing.Change, began time.Time, at Position) {
+// publish broadcasts the offers of a change, and returns how many it has.
+func (t *Tenant) publish(change *routing.Change, began time.Time, at Position) (offers int) {
 	for _, e := range change.Events {
 		if e.Type != routing.ContactOffered {
 			continue
@@ -178,7 +181,9 @@ func (t *Tenant) publish(change *routing.Change, began time.Time, at Position) {
 				Term: began, Seq: at.Seq, Offers: ct.Offers,
 			})
 		}
+		offers++
 		t.service.metrics.offers.WithLabelValues(t.name).Inc()
 		t.log.Info("offered", zap.String("key", ct.Key), zap.String("agent", offer.Agent), zap.Int("round", offer.Round))
 	}
+	return offers
 }

@@ -29,7 +29,7 @@ func (s *server) problem(operation string, err error) error {
 		return huma.Error404NotFound(err.Error())
 	case isAny(err, acd.ErrTooManyTenants, acd.ErrTooManyTokens, config.ErrFull, config.ErrLastQueue,
 		routing.ErrNotWaiting, routing.ErrNotTalking, routing.ErrNobodyFree, routing.ErrNotRecorded,
-		routing.ErrConsulting, routing.ErrNotConsulted, routing.ErrNotWrappingUp, routing.ErrNothingToCode):
+		routing.ErrConsulting, routing.ErrNotAMonitor, routing.ErrNotConsulted, routing.ErrNotWrappingUp, routing.ErrNothingToCode):
 		return huma.Error409Conflict(err.Error())
 	case errors.Is(err, routing.ErrUnknownCode):
 		return invalid(err)

@@ -12,6 +12,8 @@ var ErrNoContact = errors.New("no such contact")
 const (
 	// tombstoneLife outlasts the repeats of a node that is slow, rather than gone.
 	tombstoneLife = 2 * time.Minute
+	// tombstoneBatch has the tombstones of this long forgotten together, in one commit.
+	tombstoneBatch = 5 * time.Second
 	// triedLimit bounds a contact's record, and the agents that matching passes over for it.
 	triedLimit = 32
 )
@@ -180,7 +182,7 @@ func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
 	} else if len(offers) == 1 {
 		named = &offers[0]
 	}
-	ct.Phase, ct.Outcome, ct.Offers, ct.Tried, ct.Wish, ct.ForgetAt = Ended, outcome, nil, nil, Wish{}, c.now.Add(tombstoneLife)
+	ct.Phase, ct.Outcome, ct.Offers, ct.Tried, ct.Wish, ct.ForgetAt = Ended, outcome, nil, nil, Wish{}, c.now.Add(tombstoneLife).Truncate(tombstoneBatch)
 	c.saveContact(ct, ContactEnded, at, named, "")
 	for i := range offers {
 		c.release(&offers[i], at)

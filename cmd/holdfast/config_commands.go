@@ -126,7 +126,7 @@ func listDifferences(differences []routing.Difference) string {
 
 func conflictError(differences []routing.Difference) error {
 	return fmt.Errorf("nothing was applied: each conflict was changed both in the file and through the API, or needs something that the other removed\n%s"+
-		"To keep the API's edits, copy them into the file from `holdfast export`. To let the file win, add --force",
+		"To keep the API's edits, copy them into the file from `holdfast export`. To let the file win, add --force; what only the API added must first stop naming anything that the file removes",
 		listDifferences(differences))
 }
 
