@@ -82,16 +82,18 @@ type centre struct {
 // each runs a scenario on every kind of switch.
 func each(t *testing.T, scenario func(*centre)) {
 	t.Parallel()
-	testswitch.Each(t, func(t *testing.T, site testswitch.Site) {
-		c := &centre{T: t, site: site, hub: testcluster.New(t, "holdfast")}
-		c.config = strings.NewReplacer(
-			"@MUSIC", site.Sound(musicHz, time.Second),
-			"@PROMPT", site.Sound(promptHz, time.Second),
-			"@SORRY", site.Sound(sorryHz, time.Second),
-		).Replace(baseConfig)
-		c.configFile = c.hub.WithConfig(c.config)
-		scenario(c)
-	})
+	testswitch.Each(t, func(t *testing.T, site testswitch.Site) { scenario(newCentre(t, site)) })
+}
+
+func newCentre(t *testing.T, site testswitch.Site) *centre {
+	c := &centre{T: t, site: site, hub: testcluster.New(t, "holdfast")}
+	c.config = strings.NewReplacer(
+		"@MUSIC", site.Sound(musicHz, time.Second),
+		"@PROMPT", site.Sound(promptHz, time.Second),
+		"@SORRY", site.Sound(sorryHz, time.Second),
+	).Replace(baseConfig)
+	c.configFile = c.hub.WithConfig(c.config)
+	return c
 }
 
 // onOneMachine runs a scenario against plain "holdfast serve --config".
