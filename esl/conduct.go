@@ -14,12 +14,11 @@ func (s *Switches) Conduct(_ context.Context, ct *routing.Contact, config *routi
 	if err != nil {
 		return acd.Step{}, err
 	}
-	step, commands := acd.Step{Report: ct.Report()}, ""
+	step, next := acd.Step{Report: ct.Report()}, sc.callBack
 	if ct.Phase == routing.Talking {
-		commands = sc.converse(&step.Report)
-	} else {
-		commands = sc.callBack(&step.Report)
+		next = sc.converse
 	}
+	commands := next(&step.Report)
 	if step.Busy = commands != "" || sc.caller.place == ringing || sc.caller.place == moving; commands != "" {
 		_, err = s.eval(ct.Switch, commands)
 	}

@@ -29,7 +29,7 @@ func (s *Switches) WatchLines(ctx context.Context, seen func(acd.Sighting)) {
 	for _, l := range s.links {
 		watchers.Go(func() {
 			for ctx.Err() == nil {
-				err := watchLines(ctx, l.address, seen)
+				err := s.watchLines(ctx, l.address, seen)
 				s.log.Debug("not watching for direct calls", zap.Stringer("switch", l.address), zap.Error(err)) // The link warns of an outage.
 				select {
 				case <-time.After(linkInterval):
@@ -41,13 +41,16 @@ func (s *Switches) WatchLines(ctx context.Context, seen func(acd.Sighting)) {
 	watchers.Wait()
 }
 
-func watchLines(ctx context.Context, address Address, seen func(acd.Sighting)) error {
+func (s *Switches) watchLines(ctx context.Context, address Address, seen func(acd.Sighting)) error {
 	c, err := address.dial(ctx)
 	if err != nil {
 		return err
 	}
 	defer c.close()
-	for _, err = c.send(directEvents...); err == nil; {
+	if _, err = c.send(directEvents...); err == nil {
+		s.log.Info("watching for direct calls", zap.Stringer("switch", address))
+	}
+	for err == nil {
 		for event := c.pop(); event != nil; event = c.pop() {
 			if sighting, found := sight(event); found {
 				seen(sighting)

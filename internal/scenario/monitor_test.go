@@ -100,7 +100,7 @@ func stretches(wav []byte) (found []string) {
 	for chunk := range slices.Chunk(data[min(4, len(data)):], 2*window) {
 		kind := "silence"
 		for ; len(chunk) >= 2; chunk = chunk[2:] {
-			if sample := int16(binary.LittleEndian.Uint16(chunk)); sample > 500 {
+			if sample := int16(binary.LittleEndian.Uint16(chunk)); sample > 500 || sample < -500 {
 				kind = "audio"
 			}
 		}

@@ -38,7 +38,7 @@ func (o *office) confer(call talk) telephony.Leg {
 func (o *office) servedBy(call talk, a agent) {
 	o.Helper()
 	o.contactWhere(call.caller, func(ct api.Contact) bool {
-		return ct.Key == call.key && ct.Agent == a.id && len(ct.Offers) == 1 && !ct.Held
+		return ct.Key == call.key && ct.State == routing.Talking && ct.Agent == a.id && len(ct.Offers) == 1 && !ct.Held
 	})
 }
 
