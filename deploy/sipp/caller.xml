@@ -65,8 +65,12 @@
   <recv response="481" optional="true" next="end"/>
   <recv response="200" next="end"/>
 
-  <!-- SIPp comes here with any message that the steps above do not expect. -->
+  <!-- SIPp comes here with any message that the steps above do not expect.
+       With retaddr set, one that is not expected here either fails only its
+       own call. Without it, SIPp would jump here until it crashed. -->
   <label id="_unexp.main"/>
+  <nop><action><assign assign_to="_unexp.retaddr" value="1"/></action></nop>
+  <Reference variables="_unexp.retaddr"/>
   <recv request="BYE">
     <action>
       <ereg search_in="msg" regexp="text=.leg ([^ ]+) " assign_to="text,partner"/>
