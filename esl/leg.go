@@ -23,10 +23,10 @@ func (l *leg) note(event *eslgo.Event) {
 	switch name := event.GetName(); {
 	case l.offer == nil:
 	case name == "BACKGROUND_JOB" && event.GetHeader("Job-UUID") == l.offer.ID:
-		status, detail, _ := strings.Cut(strings.TrimSpace(string(event.Body)), " ")
-		if status == "+OK" {
+		// Any other body is the echo that a fenced owner runs in place of its originate, under the same job id.
+		if status, detail, _ := strings.Cut(strings.TrimSpace(string(event.Body)), " "); status == "+OK" {
 			l.answered = true
-		} else {
+		} else if strings.HasPrefix(status, "-") {
 			l.cause, l.over = detail, true
 		}
 	case name == "CHANNEL_BRIDGE":

@@ -43,3 +43,9 @@ func TestOnlyWhatIsClearlyTheAgentsCountsAgainstThem(t *testing.T) {
 		require.Equal(t, test.want, l.miss(), "%+v", test)
 	}
 }
+
+func TestAFencedOwnersJobDoesNotEndTheNewOwnersRing(t *testing.T) {
+	l := leg{offer: &routing.Offer{ID: "b"}, id: "b"}
+	l.note(parseEvent([]byte("Event-Name: BACKGROUND_JOB\nJob-UUID: b\n\n{origination_uuid=b}user/1001 &park()")))
+	require.False(t, l.over)
+}
