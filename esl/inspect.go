@@ -11,9 +11,17 @@ import (
 // ownerRepair fences a call's owner without claiming the call.
 const ownerRepair = "repair"
 
-// Inspect implements acd.Switches.
-func (s *Switches) Inspect(_ context.Context, ct *routing.Contact, now time.Time) (routing.Report, error) {
+// Inspect implements acd.Switches. In a new process it waits until each switch
+// has been tried, or every caller would seem stranded and be passed over.
+func (s *Switches) Inspect(ctx context.Context, ct *routing.Contact, now time.Time) (routing.Report, error) {
 	report, caller, agent := ct.Report(), channel(ct.Channel), channel("none")
+	for _, l := range s.links {
+		select {
+		case <-l.tried:
+		case <-ctx.Done():
+			return report, ctx.Err()
+		}
+	}
 	if ct.Offer != nil {
 		agent = channel(ct.Offer.ID)
 	}

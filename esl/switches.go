@@ -31,6 +31,8 @@ type Switches struct {
 // A link is the inbound socket to one address.
 type link struct {
 	address Address
+	// tried is closed once the first attempt to open it has come to an end.
+	tried chan struct{}
 
 	mu sync.Mutex
 	// conn is nil while the switch is out of reach, and err then says why.
@@ -46,7 +48,7 @@ func NewSwitches(addresses []Address, log *zap.Logger, metrics prometheus.Regist
 	s := &Switches{log: log, up: promauto.With(metrics).NewGaugeVec(
 		prometheus.GaugeOpts{Name: "holdfast_switch_up", Help: "Whether this worker reaches the switch's inbound socket."}, []string{"switch"})}
 	for _, address := range addresses {
-		s.links = append(s.links, &link{address: address, err: errNotYetReached})
+		s.links = append(s.links, &link{address: address, tried: make(chan struct{}), err: errNotYetReached})
 	}
 	return s
 }
@@ -66,8 +68,10 @@ func (s *Switches) keep(ctx context.Context, l *link) {
 	log, up := s.log.With(zap.Stringer("switch", l.address)), s.up.WithLabelValues(l.address.String())
 	ticker := time.NewTicker(linkInterval)
 	defer ticker.Stop()
+	tried := sync.OnceFunc(func() { close(l.tried) })
 	for last := errNotYetReached; ; {
 		err := l.check(ctx)
+		tried()
 		switch {
 		case ctx.Err() != nil:
 			return
