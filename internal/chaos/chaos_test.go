@@ -41,7 +41,7 @@ func TestChaos(t *testing.T) {
 		s := startCluster(t, p)
 		mustCover(t, s.mustPass(func() {
 			s.play(lasting(0, clocksApart))
-			s.play(s.eachKindAlone()...)
+			s.play(s.eachKind()...)
 			for len(s.faults) < *faultsFlag || s.placed() < calls {
 				s.play(s.drawScene())
 			}
@@ -70,13 +70,14 @@ func mustCover(t *testing.T, result check.Result) {
 	}
 }
 
-// eachKindAlone lets each fault outlast its goal, so that its end cannot pass for a recovery.
-func (s *site) eachKindAlone() []scene {
+// eachKind lets each fault outlast its goal, so that its end cannot pass for a recovery.
+func (s *site) eachKind() []scene {
 	scenes := []scene{
 		lasting(3, nodeKilled), lasting(11, nodeFrozen), lasting(11, nodeCutFromRedis), lasting(11, nodeCutFromSwitch),
 		lasting(2, nodeTerminated), lasting(0, rollingRestart), lasting(outageFlag.Seconds(), everyNodeDown),
 		lasting(3, workerKilled), lasting(3, workerFrozen),
 		lasting(2, redisRestarted), lasting(4, redisUnreachable), lasting(0, redisFailedOver), lasting(0, redisLostWrites),
+		lasting(0, nodeFarFromRedis, redisLostWrites),
 		lasting(2, kafkaDown), lasting(3, kafkaSlow), lasting(1, kafkaRecreated),
 		lasting(3, switchCrashed), lasting(1, switchUnreachable),
 	}

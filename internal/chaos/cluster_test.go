@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"holdfast/internal/chaos/check"
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testserver"
 )
@@ -28,11 +29,13 @@ type cluster struct {
 	fromSwitch *testserver.Proxy
 	// inbound holds the workers' way to each switch.
 	inbound []*testserver.Proxy
+	severed map[*check.Kind]int
 }
 
 func startCluster(t *testing.T, p plan) *site {
 	s := newSite(t, p)
 	s.cluster = &cluster{redis: testserver.StartSentinel(t), kafka: testserver.StartKafka(t, testserver.KafkaOptions{Proxied: true})}
+	s.severed = map[*check.Kind]int{}
 	s.failOverAfter(never)
 	process := func(name, role, redis string) *testcluster.Holdfast {
 		return s.newProcess(name, "--roles", role, "--redis", redis, "--kafka", s.kafka.Addr)

@@ -57,22 +57,28 @@ func (s *site) terminate(h *testcluster.Holdfast) {
 	require.Less(s, time.Since(asked), exitLimit)
 }
 
-// sever resets the links, or leaves them silent so that what was sent arrives late.
-func (s *site) sever(links ...*testserver.Proxy) (restore func()) {
-	// Silence is the harder case, so it comes more often.
-	silent := s.random.IntN(3) > 0
+// sever silences the links, which is the harder case, except that every third fault of a kind resets them.
+func (s *site) sever(f *check.Fault, links ...*testserver.Proxy) (restore func()) {
+	if s.severed[f.Kind]++; s.severed[f.Kind]%3 == 0 {
+		return onEach(links, (*testserver.Proxy).Cut)
+	}
+	return silence(links...)
+}
+
+// silence slows the links first, so that many commands are under way when they
+// stop. Those arrive after the fault, when their calls have other owners.
+func silence(links ...*testserver.Proxy) (restore func()) {
+	const lag = 250 * time.Millisecond
+	onEach(links, func(link *testserver.Proxy) { link.Slow(lag) })
+	time.Sleep(2 * lag)
+	return onEach(links, (*testserver.Proxy).Stall)
+}
+
+func onEach(links []*testserver.Proxy, harm func(*testserver.Proxy)) (restore func()) {
 	for _, link := range links {
-		if silent {
-			link.Stall()
-		} else {
-			link.Cut()
-		}
+		harm(link)
 	}
-	return func() {
-		for _, link := range links {
-			link.Restore()
-		}
-	}
+	return func() { onEach(links, (*testserver.Proxy).Restore) }
 }
 
 var nodeKilled = &fault{check.Kind{Name: "node killed", Goals: afterKill}, func(s *site, f *check.Fault) func() {
@@ -87,12 +93,18 @@ var nodeFrozen = &fault{check.Kind{Name: "node frozen", Goals: afterFreeze}, fun
 
 var nodeCutFromRedis = &fault{check.Kind{Name: "node cut from Redis", Goals: afterFreeze}, func(s *site, f *check.Fault) func() {
 	s.aimAt(s.nodes[0], f)
-	return s.sever(s.toRedis...)
+	return s.sever(f, s.toRedis...)
+}}
+
+// nodeFarFromRedis makes one node the last to re-assert its calls after a failover.
+var nodeFarFromRedis = &fault{check.Kind{Name: "node far from Redis"}, func(s *site, f *check.Fault) func() {
+	s.aimAt(s.nodes[0], f)
+	return onEach(s.toRedis, func(link *testserver.Proxy) { link.Slow(25 * time.Millisecond) })
 }}
 
 var nodeCutFromSwitch = &fault{check.Kind{Name: "node cut from the switch", Goals: afterFreeze}, func(s *site, f *check.Fault) func() {
 	s.aimAt(s.nodes[0], f)
-	return s.sever(s.fromSwitch)
+	return s.sever(f, s.fromSwitch)
 }}
 
 var nodeTerminated = &fault{check.Kind{Name: "node sent SIGTERM", Goals: afterKill}, func(s *site, f *check.Fault) func() {
@@ -166,8 +178,8 @@ var switchCrashed = &fault{check.Kind{Name: "switch crashed", Crash: true}, func
 	}
 }}
 
-var switchUnreachable = &fault{check.Kind{Name: "switch unreachable"}, func(s *site, _ *check.Fault) func() {
-	restore := s.sever(s.inbound[s.random.IntN(len(s.inbound))])
+var switchUnreachable = &fault{check.Kind{Name: "switch unreachable"}, func(s *site, f *check.Fault) func() {
+	restore := s.sever(f, s.inbound[s.random.IntN(len(s.inbound))])
 	s.leader().AwaitMetric("holdfast_switch_up", float64(len(s.switches)-1))
 	return restore
 }}

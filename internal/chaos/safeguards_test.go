@@ -24,7 +24,7 @@ type safeguard struct {
 var safeguards = []safeguard{{
 	name:    "the owner fence",
 	removal: testcluster.Edit{File: "esl/channel.go", Old: "return ch.when(ch.get(varOwner), token)", New: "return ch"},
-	scenes:  []scene{lasting(5, nodeFrozen), lasting(5, nodeCutFromSwitch), lasting(4, nodeFrozen), lasting(5, nodeCutFromSwitch)},
+	scenes:  []scene{lasting(4.5, nodeCutFromSwitch), lasting(5, nodeCutFromSwitch)},
 	columns: []check.Column{check.Dropped, check.Crossed, check.DoubleBooked, check.Stuck},
 }, {
 	name:    "clearing socket_resume at the bridge",
@@ -39,7 +39,7 @@ var safeguards = []safeguard{{
 }, {
 	name:    "the roll call",
 	removal: testcluster.Edit{File: "acd/worker.go", Old: "err == nil && t.answered(began)", New: "err == nil"},
-	scenes:  slices.Repeat([]scene{lasting(0, redisLostWrites)}, 3),
+	scenes:  slices.Repeat([]scene{lasting(0, nodeFarFromRedis, redisLostWrites)}, 4),
 	columns: []check.Column{check.DoubleBooked, check.Reordered},
 }, {
 	name:    "the store's clock",

@@ -28,6 +28,7 @@ func (s *site) play(scenes ...scene) {
 		var names []string
 		var ends []func()
 		first := len(s.faults)
+		s.callersOn("")
 		for _, kind := range sc.faults {
 			f := &check.Fault{Kind: &kind.Kind, Start: s.now()}
 			names, ends, s.faults = append(names, kind.Name), append(ends, kind.begin(s, f)), append(s.faults, f)
@@ -49,7 +50,7 @@ func (s *site) play(scenes ...scene) {
 
 // awaitRings gives a slow machine time to route again, so that it does not pile one scene on another.
 func (s *site) awaitRings() {
-	for since := s.now() - settling/2; s.now()-since < s.patience; time.Sleep(listenInterval) {
+	for since := s.now() - settling/2; s.now()-since < s.patience; time.Sleep(50 * time.Millisecond) {
 		s.mu.Lock()
 		routing := len(s.rings) > 0 && s.rings[len(s.rings)-1].Began > since
 		s.mu.Unlock()

@@ -4,13 +4,16 @@ package chaos
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"holdfast/api"
 	"holdfast/api/client"
 	"holdfast/internal/chaos/check"
 	"holdfast/internal/telephony"
@@ -173,17 +176,26 @@ func (s *site) leftovers() (left []string) {
 	return left
 }
 
-// callersOn returns the numbers of the callers whom a node has, by REST.
+// callersOn returns the numbers of a node's callers, or with "" of all. It waits a little for there to be some in every phase.
 func (s *site) callersOn(node string) map[string]bool {
-	callers := map[string]bool{}
-	for _, tn := range s.tenants {
-		testserver.Until(s, "REST lists the contacts", func() error {
-			contacts, err := tn.api.Contacts(s.Context(), "")
+	for limit := time.Now().Add(1500 * time.Millisecond); ; time.Sleep(50 * time.Millisecond) {
+		callers, phases := map[string]bool{}, map[routing.Phase]int{}
+		for _, tn := range s.tenants {
+			var contacts []api.Contact
+			testserver.Until(s, "REST lists the contacts", func() (err error) {
+				contacts, err = tn.api.Contacts(s.Context(), "")
+				return err
+			})
 			for _, ct := range contacts {
-				callers[ct.Caller] = ct.Node == node
+				if node == "" || ct.Node == node {
+					callers[ct.Caller] = true
+					phases[ct.State]++
+				}
 			}
-			return err
-		})
+		}
+		// One of each may have moved on by the time that the fault comes.
+		if len(phases) == len(check.Phases) && slices.Min(slices.Collect(maps.Values(phases))) > 1 || time.Now().After(limit) {
+			return callers
+		}
 	}
-	return callers
 }

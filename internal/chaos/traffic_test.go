@@ -16,11 +16,8 @@ import (
 	"holdfast/routing"
 )
 
-const (
-	listenInterval = 50 * time.Millisecond
-	// Conversations are short, so that many begin and end during each fault.
-	shortestTalk, longestTalk = 500 * time.Millisecond, 3500 * time.Millisecond
-)
+// Conversations are short, so that many begin and end during each fault.
+const shortestTalk, longestTalk = 500 * time.Millisecond, 3500 * time.Millisecond
 
 // traffic is the people: callers, agents and a supervisor. Each line places a
 // new call when its last has ended, so a slow machine gets fewer calls, not an endless queue.
@@ -75,6 +72,14 @@ func (tr *traffic) pause(length time.Duration, unless <-chan struct{}) bool {
 	return false
 }
 
+// attend waits until it is time to listen again, and reports whether the leg is still up.
+func (tr *traffic) attend(h *handset) bool {
+	if tr.realSwitch { // Finding the tones in real audio is costly.
+		return tr.pause(150*time.Millisecond, h.Ended())
+	}
+	return tr.pause(50*time.Millisecond, h.Ended())
+}
+
 func (tr *traffic) call(tn *tenant, random *rand.Rand) {
 	choice, viaMenu := random.IntN(len(queues)), random.IntN(5) < 2
 	call := &check.Call{Number: fmt.Sprint(15550000000 + tr.numbers.Add(1)), Tenant: tn.name, Queue: queues[choice], Switch: random.IntN(len(tr.switches))}
@@ -92,7 +97,7 @@ func (tr *traffic) call(tn *tenant, random *rand.Rand) {
 	h := tr.dialled(leg, call)
 	defer h.putDown()
 	var pressed, talking time.Duration
-	for tr.pause(listenInterval, h.Ended()) {
+	for tr.attend(h) {
 		heard, now := h.listen(), tr.now()
 		if heard.Sound == check.Voice && talking == 0 {
 			talking = now
@@ -142,7 +147,7 @@ func (tr *traffic) take(h *handset, ring *check.Ring, mood int, delay, talk time
 		}
 	}
 	var talking time.Duration
-	for tr.pause(listenInterval, h.Ended()) {
+	for tr.attend(h) {
 		if heard := h.listen(); heard.Sound == check.Voice && talking == 0 {
 			talking = heard.At
 		}
