@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -198,7 +199,7 @@ func (c *centre) contactWhere(from caller, met func(api.Contact) bool) (found ap
 		contacts, err := c.hub.API.Contacts(c.Context(), "")
 		i := slices.IndexFunc(contacts, func(ct api.Contact) bool { return ct.Caller == from.number && met(ct) })
 		if i < 0 {
-			return fmt.Errorf("the contacts are %+v (%v)", contacts, err)
+			return errors.Join(err, fmt.Errorf("the contacts are %+v", contacts))
 		}
 		found = contacts[i]
 		return nil

@@ -506,4 +506,3 @@ func TestAnAgentIsLoggedOutAtTheEndOfTheirShiftAndFinishesTheirCall(t *testing.T
 		testswitch.Talking(c, talk, from.Leg)
 	})
 }
-
