@@ -164,10 +164,8 @@ func (c *conductor) place(ct *routing.Contact) verdict {
 		}
 		if core != "" {
 			change.PlaceCallback(ct.Key, offer.ID, core, uuid.NewSHA1(uuid.NameSpaceURL, []byte("customer/"+offer.ID)).String())
-			return
+		} else {
+			change.DeferCallback(ct.Key, offer.ID)
 		}
-		report := ct.Report()
-		report.Legs = []routing.Leg{{Offer: offer, Ring: routing.Fault, At: t.Now()}}
-		change.Observe(report)
 	}
 }

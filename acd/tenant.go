@@ -83,6 +83,12 @@ func (t *Tenant) Config() *routing.Config {
 	return nil
 }
 
+// HasSwitches reports whether the worker was given any switch, without which it can place no call and follow no line.
+func (t *Tenant) HasSwitches() (has bool) {
+	t.locked(func() { has = len(t.state.runs) > 0 })
+	return has
+}
+
 // Peek calls read with the floor as last seen. It works without the store.
 func (t *Tenant) Peek(read func(*routing.Floor)) { t.locked(func() { read(t.state.floor) }) }
 

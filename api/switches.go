@@ -38,6 +38,12 @@ func (s *server) listSwitches(ctx context.Context, in *listRequest) (*reply[List
 		for ct := range f.Contacts() {
 			counts[ct.Switch]++
 		}
+		for a := range f.OnLine() {
+			for _, line := range a.Lines() {
+				counts[line.Switch] += 0
+			}
+		}
+		delete(counts, "") // A waiting callback is on no switch.
 	}); err != nil {
 		return nil, err
 	}
@@ -48,6 +54,7 @@ func (s *server) listSwitches(ctx context.Context, in *listRequest) (*reply[List
 
 func (s *server) loseSwitch(ctx context.Context, in *switchRequest) (*reply[Loss], error) {
 	var lost int
+	var known bool
 	t, err := s.update(ctx, in.Scope, func(c *routing.Change) error {
 		lost = 0
 		for ct := range c.Floor().Contacts() {
@@ -55,13 +62,21 @@ func (s *server) loseSwitch(ctx context.Context, in *switchRequest) (*reply[Loss
 				lost++
 			}
 		}
+		for a := range c.Floor().OnLine() {
+			for _, line := range a.Lines() {
+				if line.Switch == in.ID {
+					c.EndLine(a.ID, line)
+				}
+			}
+		}
+		known = !c.Empty()
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if lost == 0 {
-		return nil, huma.Error404NotFound("no live contact is on that switch")
+	if !known {
+		return nil, huma.Error404NotFound("no live contact or agent's line is on that switch")
 	}
 	s.audit(ctx, "declared a switch lost", zap.String("tenant", t.Name()), zap.String("switch", in.ID), zap.Int("contacts", lost))
 	return &reply[Loss]{Loss{lost}}, nil

@@ -56,8 +56,7 @@ type call struct {
 	// class brings the site's answer to a lookup, which waits in newClass to be acted on.
 	class    <-chan string
 	newClass string
-	// agent is who is calling, if an agent is.
-	agent string
+	who      identity
 	// unreported is set for what is no contact: a call that was not claimed, or an agent's action.
 	unreported bool
 }

@@ -30,6 +30,8 @@ const (
 	varRetry    = "holdfast_retry"
 	varTries    = "holdfast_tries"
 	varNodes    = "holdfast_nodes"
+	// varAdmit spares a caller the queue's rules of arrival: they had been let in, or were sent to one of its agents.
+	varAdmit = "holdfast_admit"
 	// varTrack names the agent whose call this is.
 	varTrack = "holdfast_track"
 	// varOffer is on an agent's leg for as long as it serves that offer.
@@ -105,7 +107,10 @@ type channelState struct {
 	// Entry is the extension by which this visit came in.
 	Entry string `json:"entry"`
 	// Sent is the queue that the dialplan asked for, if it did.
-	Sent string `json:"sent,omitempty"`
+	Sent     string `json:"sent,omitempty"`
+	Admitted bool   `json:"admitted,omitempty"`
+	// Hops counts the times running that the caller has come back in without having been answered.
+	Hops int `json:"hops,omitempty"`
 	routing.Report
 }
 

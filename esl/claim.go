@@ -42,7 +42,7 @@ func (c *call) claim() error {
 	if previous.Channel != string(c.caller) { // A loopback leg inherits its parent's variables.
 		previous = channelState{}
 	}
-	c.state, c.agent = c.nextState(previous, data), c.agentOf(data)
+	c.state, c.who = c.nextState(previous, data), identityOf(data)
 	c.noteDoor(data)
 	c.log = c.log.With(zap.String("tenant", c.tenant.Name()), zap.String("key", c.state.Key))
 
@@ -50,7 +50,7 @@ func (c *call) claim() error {
 	setUp := []command.Command{command.Linger{Enabled: true}, watch("Unique-ID", string(c.caller)), subscription}
 	results, err := c.conn.evalAfter(setUp,
 		c.caller.ownedBy(unset).set(varOwner+"="+c.state.Owner.Token, c.state.assignment(),
-			varQueue, varAgent, varSkills, varPriority, varTries, varBridge, varOutcome),
+			varQueue, varAdmit, varRecorder, varAgent, varSkills, varPriority, varTries, varBridge, varOutcome),
 		c.mine().cancel("outage"),
 		c.caller.get(varOwner))
 	if err != nil {

@@ -30,6 +30,7 @@ func (sc *scene) converse(report *routing.Report) (commands string) {
 	if sc.over() {
 		if commands = sc.dismissAll(everyone); commands == "" {
 			report.Outcome, report.EndedAt = routing.Completed, sc.now
+			return sc.caller.id.record("stop", sc.Recording) // A phone may have sent the caller on.
 		}
 		return commands
 	}
@@ -81,7 +82,7 @@ func (sc *scene) arrange() string {
 	}
 	switch dismissals := sc.dismissAll(func(p *party) bool { return p.offer.Dismissed }); {
 	case transferring:
-		return sc.send(sc.Wish.Transfer, nil)
+		return sc.send(sc.Wish.Transfer, nil, sc.Wish.Transfer.Agent != "")
 	case dismissals != "":
 		return dismissals
 	case at(consulted, undialled):

@@ -54,7 +54,11 @@ func (c *call) nextState(previous channelState, data *eslgo.RawResponse) channel
 	if err := cmp.Or(skillsErr, priorityErr); err != nil {
 		c.log.Warn("ignoring a variable that the dialplan set", zap.String("key", visit.Key), zap.Error(err))
 	}
-	return channelState{Entry: entry, Sent: queue, Report: routing.Report{Call: visit, Owner: owner}}
+	hops := 0
+	if previous.Visit > 0 && data.GetVariable(varBridge) == "" {
+		hops = previous.Hops + 1
+	}
+	return channelState{Entry: entry, Sent: queue, Admitted: data.GetVariable(varAdmit) == "true", Hops: hops, Report: routing.Report{Call: visit, Owner: owner}}
 }
 
 // parseSkills reads "spanish=2,refunds", in which a skill with no level needs level 1.

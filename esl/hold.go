@@ -74,7 +74,7 @@ func (c *call) due(s *stay) (exit, time.Duration) {
 	if waited >= queue.MaxWait {
 		return exit{maxWait, routing.TimedOut}, 0
 	}
-	if to, diverted := queue.Diverts(c.state.Class); diverted { // The lookup answered late.
+	if to, diverted := queue.Diverts(c.state.Class); diverted && !c.state.Admitted { // The lookup answered late.
 		return exit{to, routing.Overflowed}, 0
 	}
 	left, unstaffed := queue.MaxWait-waited, time.Duration(-1)
@@ -128,7 +128,7 @@ func (c *call) pressed(s *stay, event *eslgo.Event) (exit, error) {
 		return exit{}, nil
 	case !to.Callback:
 		return exit{to, routing.Exited}, nil
-	case c.tenant.Config().Site.Callback.Allows(c.state.Caller) && c.tenant.Connected():
+	case c.tenant.Config().Site.Callback.Allows(c.state.Caller) && c.tenant.Connected() && c.tenant.HasSwitches():
 		return exit{to, routing.WillCallBack}, nil
 	}
 	c.log.Info("a callback is refused", zap.Bool("store", c.tenant.Connected()))

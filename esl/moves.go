@@ -103,9 +103,9 @@ func (sc *scene) summon(p *party) string {
 }
 
 // send transfers a waiting caller out of the visit. The agents go in the same command, since the next visit ends the record of them.
-func (sc *scene) send(to routing.Transfer, skills routing.Skills) string {
+func (sc *scene) send(to routing.Transfer, skills routing.Skills, admit bool) string {
 	caller := sc.waits(sc.caller)
-	commands := sc.dismissAll(everyone) + caller.record("stop", sc.Recording) + caller.set(varRecorder)
+	commands := sc.dismissAll(everyone) + caller.record("stop", sc.Recording)
 	if to.Extension != "" {
 		return commands + caller.transfer(to.Extension)
 	}
@@ -114,14 +114,14 @@ func (sc *scene) send(to routing.Transfer, skills routing.Skills) string {
 		needs = append(needs, fmt.Sprint(skill, "=", skills[skill]))
 	}
 	return commands + caller.setText(varQueue, to.Queue) + caller.setText(varAgent, to.Agent) + caller.setText(varSkills, strings.Join(needs, ",")) +
-		caller.set(fmt.Sprintf("%s=%.3f", varPriority, to.Priority.Seconds())) + caller.transfer(sc.Dialplan)
+		caller.set(fmt.Sprintf("%s=%.3f", varPriority, to.Priority.Seconds()), fmt.Sprint(varAdmit, "=", admit)) + caller.transfer(sc.Dialplan)
 }
 
 // requeue sends the caller back into their queue, with the priority that gives them their old rank.
 func (sc *scene) requeue() string {
 	q := sc.queue()
 	priority := sc.now.Sub(sc.Rank) - q.Priority - q.Classes[sc.Class].Priority
-	return sc.send(routing.Transfer{Queue: sc.Queue, Priority: max(min(priority, routing.MaxPriority), -routing.MaxPriority)}, sc.Skills)
+	return sc.send(routing.Transfer{Queue: sc.Queue, Priority: max(min(priority, routing.MaxPriority), -routing.MaxPriority)}, sc.Skills, true)
 }
 
 func (sc *scene) queue() routing.Queue {

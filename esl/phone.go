@@ -2,6 +2,7 @@ package esl
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/percipia/eslgo"
@@ -13,19 +14,24 @@ import (
 // reasonPhone is the reason of a pause that an agent dialled.
 const reasonPhone = "phone"
 
-// agentOf returns the id of the agent who is calling, or "". It goes by what the
-// switch has authenticated or the site has set, and never by the caller's number, which anyone can claim.
-func (c *call) agentOf(data *eslgo.RawResponse) (id string) {
-	if id = data.GetVariable(varTrack); id != "" || data.GetVariable("user_name") == "" {
-		return id
-	}
-	c.tenant.Peek(func(f *routing.Floor) {
-		if a := f.AgentAt(data.GetVariable("user_name"), data.GetVariable("domain_name")); a != nil {
-			id = a.ID
-		}
-	})
-	return id
+// An identity is who is calling, by what the switch has authenticated or the site
+// has set. The caller's number is no part of it, since anyone can claim one.
+type identity struct{ agent, user, domain string }
+
+func identityOf(data *eslgo.RawResponse) identity {
+	return identity{data.GetVariable(varTrack), data.GetVariable("user_name"), data.GetVariable("domain_name")}
 }
+
+// agentOn returns the id of the agent who is calling, or "". An endpoint with no domain means the switch's default one.
+func (who identity) agentOn(f *routing.Floor, defaultDomain string) string {
+	a := f.AgentAt(who.user, who.domain)
+	if who.agent == "" && a != nil && (defaultDomain == "" || who.domain == defaultDomain || strings.HasSuffix(a.Endpoint, "@"+who.domain)) {
+		return a.ID
+	}
+	return who.agent
+}
+
+var errNoSwitch = errors.New("without --switch nobody would see the line hang up")
 
 // serveAgent does what an agent has dialled, and tells them by a tone whether it worked. Their call is no contact.
 func (c *call) serveAgent(ctx context.Context, action routing.PhoneAction) error {
@@ -35,21 +41,27 @@ func (c *call) serveAgent(ctx context.Context, action routing.PhoneAction) error
 	if action == routing.StandBy { // No caller is bridged to the line until the held extension has cleared the offer.
 		prepare = c.mine().set(varOffer+"=pending", "holdfast_standby=true", "hangup_after_bridge=false", "transfer_after_bridge="+strings.ReplaceAll(held, " ", ":"))
 	}
-	if _, err := c.act(c.mine().cancel("watchdog"), prepare); err != nil {
+	results, err := c.act(api("global_getvar", "domain"), c.mine().cancel("watchdog"), prepare)
+	if err != nil {
 		return err
 	}
+	var agent string
+	followed := c.tenant.HasSwitches()
 	failure := c.tenant.Update(ctx, func(change *routing.Change) error {
-		switch action {
+		switch agent = c.who.agentOn(change.Floor(), results[0]); action {
 		case routing.StandBy:
-			return change.GoOffHook(c.agent, routing.Line{Switch: c.state.Switch, Channel: c.state.Channel})
+			if !followed {
+				return errNoSwitch
+			}
+			return change.GoOffHook(agent, routing.Line{Switch: c.state.Switch, Channel: c.state.Channel})
 		case routing.LogIn:
-			return change.SetState(c.agent, routing.Ready, "")
+			return change.SetState(agent, routing.Ready, "")
 		case routing.Pause:
-			return change.SetState(c.agent, routing.Paused, reasonPhone)
+			return change.SetState(agent, routing.Paused, reasonPhone)
 		}
-		return change.SetState(c.agent, routing.Offline, "")
+		return change.SetState(agent, routing.Offline, "")
 	})
-	c.log.Info("an agent's phone", zap.String("agent", c.agent), zap.String("action", string(action)), zap.Error(failure))
+	c.log.Info("an agent's phone", zap.String("agent", agent), zap.String("action", string(action)), zap.Error(failure))
 	tone := confirmTone
 	if failure != nil {
 		tone = refusalTone

@@ -2,6 +2,7 @@ package esl
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"holdfast/routing"
@@ -19,8 +20,11 @@ func epoch(at time.Time) string { return strconv.FormatInt(at.Unix(), 10) }
 
 // setText sets a variable to any text.
 func (ch channel) setText(variable, text string) string {
-	return api("uuid_setvar", string(ch), variable, api("url_decode", escape(text)))
+	return api("uuid_setvar", string(ch), variable, api("url_decode", escape(unquoted.Replace(text))))
 }
+
+// unquoted undoes in advance what the switch does to a command's quotes and backslashes.
+var unquoted = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 func (ch channel) markJoined(call routing.Call) string {
 	return ch.setText("cc_queue", call.Queue) + ch.set(

@@ -157,6 +157,7 @@ func (c *call) bridge(l *leg) error {
 	}
 	if l.offer.Record != "" && !strings.HasPrefix(results[3], "+OK") {
 		c.log.Error("the recording did not start", zap.String("path", l.offer.Record), zap.String("reply", results[3]))
+		l.offer.Record = ""
 	}
 	c.serving = l
 	c.settle(l, routing.Answered)
@@ -174,7 +175,7 @@ func (c *call) settle(l *leg, ring routing.Ring) {
 	var legs []routing.Leg
 	for i, reported := range c.state.Legs {
 		if reported.Offer.ID == l.offer.ID {
-			reported.Ring, reported.At = ring, c.tenant.Now()
+			reported = routing.Leg{Offer: *l.offer, Ring: ring, At: c.tenant.Now()}
 		} else if reported.Ring != "" && reported.Ring != routing.Answered && len(c.state.Legs)-i > settledKept {
 			continue
 		}

@@ -10,6 +10,9 @@ import (
 	"holdfast/routing"
 )
 
+// maxHops ends a loop through the site's dialplan, which no check of the configuration can see.
+const maxHops = 20
+
 // An exit is where a caller goes next, and how the visit ends if that is out of their queue.
 type exit struct {
 	to      routing.Destination
@@ -22,6 +25,9 @@ func (c *call) route(ctx context.Context) error {
 	next := exit{number.Destination, routing.Transferred}
 	switch {
 	case c.state.Queue != "":
+	case c.state.Hops > maxHops:
+		c.log.Error("the dialplan keeps sending this caller back", zap.String("dialled", c.state.Entry))
+		next, c.takeBack = exit{outcome: routing.Lost}, ""
 	case c.state.Sent != "":
 		next.to = routing.Destination{Queue: c.state.Sent}
 	case number.Action != "":
@@ -76,7 +82,7 @@ func (c *call) follow(ctx context.Context, next exit) (err error) {
 		c.tenant.Peek(func(f *routing.Floor) {
 			next.to, next.outcome = f.Admit(to.Queue, c.state.Class, c.tenant.Now(), current)
 		})
-		if next.outcome == "" {
+		if _, exists := c.tenant.Config().Queue(to.Queue); next.outcome == "" || exists && c.state.Admitted && c.state.Queue == "" {
 			return c.join(to.Queue)
 		}
 		c.log.Info("diverted", zap.String("queue", to.Queue), zap.String("why", string(next.outcome)))
@@ -90,7 +96,7 @@ func (c *call) join(queue string) error {
 	next, now := c.state, c.tenant.Now()
 	if next.Queue != "" {
 		next = next.successor(next.Visit+1, now)
-		next.Priority, next.Agent = next.Priority+now.Sub(next.JoinedAt), ""
+		next.Priority, next.Agent, next.Admitted = next.Priority+now.Sub(next.JoinedAt), "", false
 	}
 	next.Queue, next.JoinedAt, next.Priority = queue, now, min(max(next.Priority, -routing.MaxPriority), routing.MaxPriority)
 	settings, _ := c.tenant.Config().Queue(queue)

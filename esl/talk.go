@@ -33,5 +33,8 @@ func (c *call) talk(ctx context.Context) error {
 	if err == nil {
 		c.end(outcomeOf(l.detail("Hangup-Cause"), routing.Completed), c.tenant.Now())
 	}
+	if err == nil && l.offer.Record != "" { // The agent's phone may have sent the caller on.
+		_, err = c.conn.eval(c.caller.record("stop", l.offer.Record))
+	}
 	return err
 }

@@ -24,6 +24,10 @@ func (c *Change) bookCallback(caller *Contact, at time.Time) {
 	// The key outlives its tombstones, so the visit is numbered by the second in which it was asked for.
 	visit := int(at.Unix())
 	old, known := c.contact(callbackKey(caller))
+	if known && old.unanswered() && old.ArrivedAt.Before(at) { // It is being tried now, and must outlast that try.
+		old.Callback, old.ArrivedAt = &Callback{NotBefore: at.Add(callbackGrace)}, at
+		c.keep(&old)
+	}
 	if !c.site().Callback.Allows(caller.Caller) || known && (old.Phase != Ended || old.Visit >= visit) {
 		return
 	}
@@ -32,6 +36,30 @@ func (c *Change) bookCallback(caller *Contact, at time.Time) {
 	ct.Owner = Owner{Token: ct.Key + "/" + strconv.Itoa(visit), Claim: 1, Grip: Conducted}
 	c.saveContact(&ct, ContactArrived, at, nil, "")
 	c.saveContact(&ct, ContactQueued, at, nil, "")
+}
+
+// cancelCallback ends and returns the callback that a customer who has rung in no longer needs, unless it is being tried.
+func (c *Change) cancelCallback(caller *Contact, at time.Time) *Contact {
+	if caller.Callback != nil || c.site().Callback == nil {
+		return nil
+	}
+	callback, known := c.contact(callbackKey(caller))
+	if !known || !callback.dormant() || !callback.ArrivedAt.Before(caller.JoinedAt) {
+		return nil
+	}
+	c.end(&callback, Transferred, at)
+	return &callback
+}
+
+// noSwitchDelay spaces the tries of a callback for which no switch is in reach.
+const noSwitchDelay = 10 * time.Second
+
+// DeferCallback takes back an offer that there is no switch to dial, and leaves the agent free for live callers.
+func (c *Change) DeferCallback(key, offerID string) {
+	if ct, known := c.contact(key); known && ct.Callback != nil && ct.Switch == "" && ct.find(offerID) >= 0 {
+		ct.Callback = &Callback{Attempts: ct.Callback.Attempts, NotBefore: c.now.Add(noSwitchDelay)}
+		c.miss(&ct, ct.find(offerID), Cancelled, c.now)
+	}
 }
 
 // callbackGrace lets the caller hear the confirmation and put the phone down.

@@ -44,7 +44,7 @@ func TestACallbackRetriesAtNoCostToTheAgentAndThenGivesUp(t *testing.T) {
 
 func TestACallbackLapsesWithTimeOrWithItsQueue(t *testing.T) {
 	s, key := newCallback(t)
-	s.wait(289)
+	s.wait(299)
 	require.Equal(t, routing.Waiting, s.Contact(key).Phase)
 	s.wait(1)
 	require.Equal(t, routing.TimedOut, s.Contact(key).Outcome)
@@ -107,4 +107,39 @@ func TestAFailoverNeitherLosesACallbackNorLetsTheWorkerInventOne(t *testing.T) {
 	later := booked.Report()
 	later.Visit++
 	require.True(t, s.observe(later).Empty())
+}
+
+func TestACustomerWhoRingsInDuringATryIsCalledBackOnlyIfTheyAskAgain(t *testing.T) {
+	for _, asksAgain := range []bool{true, false} {
+		s, key := newCallback(t)
+		s.ready("a1", nil)
+		s.expectOffersAfter(5, key+">a1")
+		s.conduct(key, "a1", routing.CustomerAway)
+		s.expectOffersAfter(30, key+">a1") // The last try.
+		s.dial("c2", customer)
+		if s.wait(1); asksAgain {
+			s.end("c2", routing.WillCallBack)
+			s.conduct(key, "a1", routing.CustomerAway)
+			require.Equal(t, []string{key}, s.callbacks())
+			continue
+		}
+		s.ready("a2", nil)
+		s.talk("c2", "a2")
+		s.conduct(key, "a1", routing.Busy)
+		s.end("c2", routing.Completed)
+		require.Empty(t, s.callbacks())
+	}
+}
+
+func TestACallbackWithNoSwitchLeavesTheAgentToLiveCallers(t *testing.T) {
+	s, key := newCallback(t)
+	s.call("live", "q")
+	s.wait(5)
+	s.ready("a1", nil)
+	s.expectOffers(key + ">a1")
+	s.do(func(c *routing.Change) error {
+		c.DeferCallback(key, s.Contact(key).Offers[0].ID)
+		return nil
+	})
+	s.expectOffers("live>a1")
 }

@@ -85,6 +85,9 @@ func (s Skills) Check() error {
 		if err := CheckName(skill); err != nil {
 			return fmt.Errorf("skill %q: %w", skill, err)
 		}
+		if strings.ContainsAny(skill, ",=") { // A channel variable lists skills with those.
+			return fmt.Errorf("skill %q: it holds a comma or an equals sign", skill)
+		}
 		if s[skill] < 1 || s[skill] > MaxLevel {
 			return fmt.Errorf("skill %q: the level must be from 1 to %d", skill, MaxLevel)
 		}

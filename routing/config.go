@@ -133,7 +133,7 @@ type CallbackRules struct {
 	CallerID   string        `json:"caller_id,omitempty"`
 	Attempts   int           `json:"attempts"`
 	RetryDelay time.Duration `json:"retry_delay"`
-	// Expire is how long after joining the queue a callback is given up.
+	// Expire is how long after it was asked for a callback is given up.
 	Expire time.Duration `json:"expire"`
 }
 

@@ -91,8 +91,7 @@ func (c *Change) resume(ct *Contact, q *Queue) {
 		customer.Queue, customer.Rank, customer.LeftAt = "", time.Time{}, time.Time{}
 		c.Customers[ct.Caller] = &customer
 	}
-	if callback, known := c.contact(callbackKey(ct)); known && callback.dormant() && callback.ArrivedAt.Before(ct.JoinedAt) {
+	if callback := c.cancelCallback(ct, ct.JoinedAt); callback != nil {
 		take(callback.Rank)
-		c.end(&callback, Transferred, ct.JoinedAt)
 	}
 }

@@ -47,7 +47,7 @@ func (x *index) demandOf(q *Queue, ct *Contact) (d demand) {
 	}
 	switch n := len(ct.Offers); {
 	case ct.Callback != nil:
-		d.wants = n == 0 && !reached(ct.JoinedAt.Add(x.callbackLife)) && reached(ct.Callback.NotBefore)
+		d.wants = n == 0 && !reached(ct.ArrivedAt.Add(x.callbackLife)) && reached(ct.Callback.NotBefore)
 	case n == 0:
 	case n >= MaxRinging:
 		d.wants = false
@@ -75,7 +75,7 @@ func (x *index) timerOf(ct *Contact) time.Time {
 
 // lapsed reports whether a contact is a callback that will not be made.
 func (x *index) lapsed(ct *Contact, now time.Time) bool {
-	return ct.Callback != nil && ct.Phase == Waiting && (x.halls[ct.Queue] == nil || !now.Before(ct.JoinedAt.Add(x.callbackLife)))
+	return ct.Callback != nil && ct.Phase == Waiting && (x.halls[ct.Queue] == nil || !now.Before(ct.ArrivedAt.Add(x.callbackLife)))
 }
 
 func (x *index) addContact(ct *Contact) {

@@ -82,7 +82,7 @@ func (c *Change) observeLegs(ct *Contact, r Report) {
 			i = len(ct.Offers) - 1
 		}
 		if answered && ct.Offers[i].AnsweredAt.IsZero() {
-			c.answer(ct, i, leg.At)
+			c.answer(ct, i, leg)
 		}
 		switch {
 		case leg.Ring == Left:
@@ -120,9 +120,9 @@ func (c *Change) offer(ct *Contact, offer Offer) {
 	c.reserve(ct, &offer)
 }
 
-func (c *Change) answer(ct *Contact, i int, at time.Time) {
-	offer := ct.Offers[i]
-	offer.AnsweredAt = at
+func (c *Change) answer(ct *Contact, i int, leg Leg) {
+	offer, at := ct.Offers[i], leg.At
+	offer.AnsweredAt, offer.Record = at, leg.Offer.Record // The owner clears a recording that did not start.
 	ct.amend(i, offer)
 	kind := ContactJoined
 	if ct.Phase != Talking {
@@ -130,6 +130,7 @@ func (c *Change) answer(ct *Contact, i int, at time.Time) {
 	}
 	c.saveContact(ct, kind, at, &offer, "")
 	c.connect(ct, &offer)
+	c.cancelCallback(ct, at)
 	c.succeed(ct)
 }
 
@@ -188,6 +189,9 @@ func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
 		c.release(&offers[i], at)
 	}
 	c.remember(&was, outcome, at)
+	if was.Phase == Talking {
+		c.cancelCallback(&was, at)
+	}
 	if outcome == WillCallBack {
 		c.bookCallback(&was, at)
 	}

@@ -86,7 +86,7 @@ func kept(ct *routing.Contact) bool { return ct.AsOf.Before(ct.KeptUntil) }
 func (ref reference) lapsed(ct *routing.Contact) bool {
 	rules := ref.config.Site.Callback
 	_, exists := ref.config.Queue(ct.Queue)
-	return !exists || rules == nil || ct.AsOf.Sub(ct.JoinedAt) >= rules.Expire
+	return !exists || rules == nil || ct.AsOf.Sub(ct.ArrivedAt) >= rules.Expire
 }
 
 func (ref reference) wantsOffer(q routing.Queue, ct *routing.Contact) bool {

@@ -74,6 +74,9 @@ func checkTransfer(target string) string {
 	if target != "" && !transferShape.MatchString(target) || strings.Contains(strings.ToLower(target), " inline") {
 		return `write EXTENSION [DIALPLAN [CONTEXT]], such as "9000 XML default", in letters, digits and _ . - (and + * # @ in the extension)`
 	}
+	if strings.HasPrefix(target, "holdfast") {
+		return "the extensions that begin with holdfast are Holdfast's own; name a queue instead"
+	}
 	return ""
 }
 
