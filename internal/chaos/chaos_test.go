@@ -39,13 +39,15 @@ func TestChaos(t *testing.T) {
 		p := p
 		p.shifted = testcluster.Variant(t, testcluster.ShiftedClock(t))
 		s := startCluster(t, p)
-		mustCover(t, s.mustPass(func() {
+		result := s.mustPass(func() {
 			s.play(lasting(0, clocksApart))
 			s.play(s.eachKind()...)
 			for len(s.faults) < *faultsFlag || s.placed() < calls {
 				s.play(s.drawScene())
 			}
-		}))
+		})
+		mustCover(t, result)
+		s.mustMix(result.Traffic)
 		s.printLogSize()
 	})
 	t.Run("single machine", func(t *testing.T) {

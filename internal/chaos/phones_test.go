@@ -97,6 +97,8 @@ func (h *handset) listen() check.Heard {
 		heard.Sound = check.Music
 	case pure && audio.Tone(promptHz):
 		heard.Sound = check.Prompt
+	case pure && audio.Tone(confirmHz):
+		heard.Sound = check.Confirmation
 	case audio.Sound():
 		heard.Sound = check.Tone
 	}

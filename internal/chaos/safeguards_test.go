@@ -28,7 +28,7 @@ var safeguards = []safeguard{{
 	columns: []check.Column{check.Dropped, check.Crossed, check.DoubleBooked, check.Stuck},
 }, {
 	name:    "clearing socket_resume at the bridge",
-	removal: testcluster.Edit{File: "esl/ring.go", Old: `.set("socket_resume=false"))`, New: `.set("socket_resume=true"))`},
+	removal: testcluster.Edit{File: "esl/ring.go", Old: `.set("socket_resume=false")`, New: `.set("socket_resume=true")`},
 	scenes:  []scene{lasting(1, nodeKilled)},
 	columns: []check.Column{check.Dropped},
 }, {

@@ -96,21 +96,23 @@ func (s *site) newRandom() *rand.Rand { return rand.New(rand.NewPCG(s.random.Uin
 func (s *site) newTenant(name string, prefix, agents int, music, prompt string) *tenant {
 	tn := &tenant{name: name, prefix: prefix}
 	var queueLines, numberLines, agentLines, options string
+	keys := s.callbackKeys()
 	for i, queue := range queues {
-		queueLines += fmt.Sprintf("  - {name: %s, skills: {%[1]s: 1}, music: %q, ring_timeout: 3s, retry_delay: 200ms, wrap_up: %dms}\n", queue, music, i/2*100)
+		queueLines += fmt.Sprintf("  - {name: %s, skills: {%[1]s: 1}, music: %q, ring_timeout: 3s, retry_delay: 200ms, wrap_up: %dms, keys: %s}\n", queue, music, i/2*100, keys)
 		numberLines += fmt.Sprintf("  - {number: %s, queue: %s}\n", tn.number(i+1), queue)
 		options += fmt.Sprintf("%d: %s, ", i+1, queue)
 	}
 	numberLines += fmt.Sprintf("  - {number: %s, menu: {prompt: %q, options: {%s}}}\n", tn.number(0), prompt, strings.TrimSuffix(options, ", "))
-	for i := range agents {
-		a := agent{id: fmt.Sprint(name, "-", i), queues: skillSets[i%len(skillSets)]}
+	for i, team := range teams(agents) {
+		a := agent{id: fmt.Sprint(name, "-", i), queues: team}
 		var err error
 		a.phone, err = s.phones.AddPhone(a.id)
 		require.NoError(s, err)
 		tn.agents = append(tn.agents, a)
 		agentLines += fmt.Sprintf("  - {id: %s, endpoint: %q, skills: {%s: 1}}\n", a.id, a.phone.Endpoint(), strings.Join(a.queues, ": 1, "))
 	}
-	tn.config = "queues:\n" + queueLines + "numbers:\n" + numberLines + "agents:\n" + agentLines
+	siteLines, ringAll, itsNumber := s.featureConfig(tn, music)
+	tn.config = siteLines + "queues:\n" + queueLines + ringAll + "numbers:\n" + numberLines + itsNumber + "agents:\n" + agentLines
 	return tn
 }
 

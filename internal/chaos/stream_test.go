@@ -44,6 +44,8 @@ func (s *site) readEvents() {
 			Time             time.Time
 			Data             struct {
 				Caller, Queue, Agent, Offer, Outcome string
+				Visit                                int
+				Callback                             bool
 				Keys                                 []string
 			}
 		}
@@ -55,6 +57,7 @@ func (s *site) readEvents() {
 			s.events = append(s.events, check.Event{
 				ID: e.ID, Step: step, Tenant: e.Tenant, At: e.Time.Sub(s.began), Seen: s.seen[e.ID],
 				Caller: e.Data.Caller, Queue: e.Data.Queue, Agent: e.Data.Agent, Offer: e.Data.Offer, Outcome: e.Data.Outcome, Unwitnessed: e.Data.Keys,
+				Visit: e.Data.Visit, Callback: e.Data.Callback,
 			})
 		}
 	}

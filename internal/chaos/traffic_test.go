@@ -31,6 +31,8 @@ type traffic struct {
 	// busy counts the lines that are still in use, and the agents' legs.
 	busy   atomic.Int64
 	people sync.WaitGroup
+	// intents holds an *intent for each caller's number.
+	intents sync.Map
 }
 
 func (s *site) startTraffic() *traffic {
@@ -86,6 +88,13 @@ func (tr *traffic) call(tn *tenant, random *rand.Rand) {
 	// Most callers wait for ever, so that one who is forgotten shows as stuck.
 	patience, impatient := between(random, 200*time.Millisecond, 5*time.Second), random.IntN(5) == 0
 	thinking, talk := between(random, 200*time.Millisecond, 1200*time.Millisecond), between(random, shortestTalk, longestTalk)
+	in := tr.intend(tn, call, random)
+	if call.RingAll {
+		choice, viaMenu = len(queues), false
+	}
+	if in.transfer.Queue != "" && !impatient { // They leave the hanging up to an agent.
+		talk = time.Hour
+	}
 	number := tn.number(0)
 	if call.Began = tr.now(); !viaMenu {
 		number, call.Chose = tn.number(choice+1), call.Began
@@ -103,7 +112,7 @@ func (tr *traffic) call(tn *tenant, random *rand.Rand) {
 			talking = now
 		}
 		switch {
-		case talking > 0 && now > talking+talk, talking == 0 && impatient && now > call.Began+patience:
+		case talking > 0 && now > talking+talk, talking == 0 && impatient && now > call.Began+patience, tr.askForCallback(in, h, heard):
 			h.hangUp()
 		case heard.Sound == check.Prompt && now > max(heard.At, pressed)+thinking:
 			if pressed = now; call.Chose == 0 {
@@ -146,15 +155,7 @@ func (tr *traffic) take(h *handset, ring *check.Ring, mood int, delay, talk time
 			ring.Answered = at
 		}
 	}
-	var talking time.Duration
-	for tr.attend(h) {
-		if heard := h.listen(); heard.Sound == check.Voice && talking == 0 {
-			talking = heard.At
-		}
-		if talking > 0 && tr.now() > talking+talk {
-			h.hangUp()
-		}
-	}
+	tr.converse(h, ring, talk)
 }
 
 // supervise readies the agents who were paused for missing rings. Any other pause stays, and counts as stuck.

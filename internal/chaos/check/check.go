@@ -48,7 +48,8 @@ type Result struct {
 	InVain int
 	// Contested counts the pairs of callers whose order was checked.
 	Contested int
-	Rows      []*Row
+	Traffic
+	Rows []*Row
 	// Late holds the waits that were longer than their goals. They are no failures, since they depend on the machine.
 	Late []Finding
 }
@@ -57,6 +58,8 @@ type Result struct {
 type story struct {
 	*Call
 	rings []*Ring
+	// later holds, in place of rings, those that follow a request for a transfer or a callback.
+	later []*Ring
 	// talk is the first ring that the caller heard, or that heard the caller, from talkAt.
 	talk   *Ring
 	talkAt time.Duration
@@ -81,9 +84,14 @@ func Check(h *History) Result {
 	c.gatherEvents()
 	for _, s := range c.stories {
 		c.count(s)
+		c.checkStuck(s)
+		if !s.plain() {
+			c.checkFeatures(s)
+			continue
+		}
 		c.checkDropped(s)
 		c.checkCrossed(s)
-		c.checkStuck(s)
+		c.checkLosers(s)
 		if h.WithKafka {
 			c.checkEvents(s)
 		}
@@ -112,6 +120,10 @@ func (c *checker) gatherPhones() {
 		s := c.byNumber[r.Shown]
 		if s == nil {
 			c.fail(Crossed, r.Began, "", "%s was rung for %q, who never called", r.Agent, r.Shown)
+			continue
+		}
+		if s.follows(r) {
+			s.later = append(s.later, r)
 			continue
 		}
 		s.rings = append(s.rings, r)
@@ -143,13 +155,13 @@ func (c *checker) gatherEvents() {
 
 func (c *checker) count(s *story) {
 	c.Placed++
-	c.Result.Rings += len(s.rings)
+	c.Result.Rings += len(s.everyRing())
 	switch {
 	case s.EndedBy == ByCrash:
 		c.Crashed++
 	case s.talk != nil:
 		c.Answered++
-	case s.EndedBy == ByPhone:
+	case s.EndedBy == ByPhone && s.first(Confirmation) == 0:
 		c.Abandoned++
 	}
 }

@@ -38,9 +38,7 @@ func (c *checker) checkEvents(s *story) {
 		c.Unreached++
 		return
 	}
-	// Only a fault takes away a call's witness.
-	unwitnessed := slices.ContainsFunc(c.gaps, func(gap Event) bool { return slices.Contains(gap.Unwitnessed, s.Number) }) &&
-		c.during(s.Began, s.Ended+grace, func(f *Fault) bool { return !f.Kind.Harmless }) != nil
+	unwitnessed := c.unwitnessed(s)
 	wrongEnding, wrongSteps := c.judgeEnding(s, unwitnessed), s.judgeSteps()
 	switch {
 	case wrongEnding != "":
@@ -51,6 +49,12 @@ func (c *checker) checkEvents(s *story) {
 	default:
 		c.fail(EventsMissing, s.Ended, s.Number, "%s", wrongSteps)
 	}
+}
+
+// unwitnessed reports whether a gap names the call. Only a fault takes away a call's witness.
+func (c *checker) unwitnessed(s *story) bool {
+	return slices.ContainsFunc(c.gaps, func(gap Event) bool { return slices.Contains(gap.Unwitnessed, s.Number) }) &&
+		c.during(s.Began, s.Ended+grace, func(f *Fault) bool { return !f.Kind.Harmless }) != nil
 }
 
 func (c *checker) judgeEnding(s *story, unwitnessed bool) (wrong string) {
@@ -91,7 +95,7 @@ func (s *story) judgeSteps() (wrong string) {
 		switch {
 		case e.Tenant != s.Tenant, e.Queue != "" && e.Queue != s.Queue:
 			return fmt.Sprintf("%s names %q of %s", e.Step, e.Queue, e.Tenant)
-		case e.Offer != "" && e.Offer != offer:
+		case e.Offer != "" && e.Offer != offer && !s.amongOffers(i):
 			return e.Step + " names an offer that was not the latest"
 		case e.Step != "resumed" || i == 0 || i == len(s.events)-1:
 			steps.WriteString(e.Step + " ")
@@ -100,7 +104,7 @@ func (s *story) judgeSteps() (wrong string) {
 	_, queued := s.step("queued")
 	answer, answered := s.step("answered")
 	switch {
-	case !wholeCall.MatchString(steps.String()):
+	case !s.grammar().MatchString(steps.String()):
 		return "its steps are: " + steps.String()
 	case len(s.offersOfRings()) < len(s.rings):
 		return "a phone rang with no offer"

@@ -45,6 +45,8 @@ const (
 	Music
 	Tone
 	Voice
+	// Confirmation is a node's promise to call back.
+	Confirmation
 )
 
 // Heard is a change in what a phone hears.
@@ -93,6 +95,7 @@ type Call struct {
 	Switch                int
 	// Chose is when the caller dialled the queue's number, or first pressed its key.
 	Chose time.Duration
+	Features
 }
 
 // A Ring is an agent's leg.
@@ -110,6 +113,9 @@ type Event struct {
 	// At is the event's own time. Seen is when a consumer got it, if one was listening.
 	At, Seen                             time.Duration
 	Caller, Queue, Agent, Offer, Outcome string
+	// Visit and Callback tell apart the visits of one caller.
+	Visit    int
+	Callback bool
 	// Unwitnessed holds the numbers of the callers whom a gap names. A gap that names none marks lost commits.
 	Unwitnessed []string
 }

@@ -47,7 +47,10 @@ func (c *checker) checkOrder() {
 
 func (c *checker) checkTurn(s *story, busy []span, decisions []decision) {
 	music := s.first(Music)
-	from, to := c.latest(music), cmp.Or(s.talkAt, s.Ended)
+	from, to := c.latest(music), cmp.Or(s.Pressed, s.talkAt, s.Ended)
+	if s.talk != nil {
+		to = min(to, s.talkAt)
+	}
 	if queued, found := s.step("queued"); found {
 		from = min(from, c.known(queued))
 	}
@@ -75,7 +78,7 @@ func (c *checker) openOffers(s *story) (open []span) {
 			continue
 		}
 		until := s.Ended
-		if next := slices.IndexFunc(s.events[i+1:], func(later Event) bool { return later.Step == "missed" || later.Step == "offered" }); next >= 0 {
+		if next := slices.IndexFunc(s.events[i+1:], func(later Event) bool { return s.closes(e, later) }); next >= 0 {
 			until = c.known(s.events[i+1+next])
 		}
 		open = append(open, span{e.At, until})

@@ -23,6 +23,9 @@ func (c *checker) checkDropped(s *story) {
 		c.fail(Dropped, s.Heard[cut].At, s.Number, "taken out of their conversation with %s", s.talk.Agent)
 	default:
 		for _, r := range s.rings {
+			if s.lost(r) || s.stoppedByKey(r) {
+				continue
+			}
 			if r.Answered == 0 || r.EndedBy != BySwitch || s.Ended <= r.Ended+slack && s.EndedBy != Nobody || r == s.talk && s.Ended <= r.Ended+grace {
 				continue
 			}
@@ -64,6 +67,7 @@ func (c *checker) checkBookings() {
 		switch s := c.byNumber[r.Shown]; {
 		case r.Began < agentUntil[r.Agent]:
 			c.fail(DoubleBooked, r.Began, r.Shown, "%s was rung during another call", r.Agent)
+		case s != nil && (s.RingAll || s.follows(r)): // These have rules of their own.
 		case r.Began < callerUntil[r.Shown], s != nil && s.talk != nil && r.Began > s.talkAt:
 			c.fail(DoubleBooked, r.Began, r.Shown, "%s was rung though another agent had the caller", r.Agent)
 		}
@@ -77,7 +81,7 @@ func (c *checker) checkStuck(s *story) {
 		c.fail(Stuck, s.Ended, s.Number, "never served")
 		return
 	}
-	for _, r := range s.rings {
+	for _, r := range s.everyRing() {
 		if r.EndedBy == Nobody {
 			c.fail(Stuck, r.Ended, s.Number, "%s's leg outlived the run", r.Agent)
 		}

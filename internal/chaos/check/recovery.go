@@ -136,7 +136,7 @@ func (c *checker) lulls() (lulls []lull) {
 		for i := 1; i < len(rings); i++ {
 			last, next := rings[i-1], rings[i]
 			after, caller := c.byNumber[last.Shown], c.byNumber[next.Shown]
-			if after == nil || caller == nil || after.talk != last || caller.first(Music) == 0 {
+			if after == nil || caller == nil || after.talk != last || caller.first(Music) == 0 || caller.follows(next) {
 				continue
 			}
 			from := max(last.Ended, caller.first(Music))

@@ -39,7 +39,7 @@ func (r Result) String() string {
 		{"calls with steps lost in a marked gap", r.InGap},
 		{"calls that ended before reaching a node, with no events", r.Unreached},
 		{"agents who picked up while every node was down, in vain", r.InVain},
-	}), table(faults)}, "\n")
+	}), table(r.rows()), table(faults)}, "\n")
 }
 
 func against(took, goal time.Duration) string {
@@ -83,8 +83,9 @@ func (h *History) Explain(f Finding) string {
 			from, to = c.Began, max(to, c.Ended)
 			add(c.Began, "dials %s of %s on switch %d", c.Queue, c.Tenant, c.Switch)
 			for _, heard := range c.Heard {
-				add(heard.At, "hears %s", [...]string{"silence", "the prompt", "music", "a tone", "a voice"}[heard.Sound])
+				add(heard.At, "hears %s", [...]string{"silence", "the prompt", "music", "a tone", "a voice", "the confirmation"}[heard.Sound])
 			}
+			c.explainFeatures(add)
 			add(c.Ended, "ends, by %q", c.EndedBy)
 		}
 	}
