@@ -73,8 +73,8 @@ func (h *handset) noteEnd() {
 // hangUp writes the time down first, so that nothing which follows from it can seem to come before it.
 func (h *handset) hangUp() {
 	h.recorder.mu.Lock()
-	defer h.recorder.mu.Unlock()
 	h.noteEnd()
+	h.recorder.mu.Unlock()
 	h.Hangup()
 }
 
@@ -88,6 +88,9 @@ func (h *handset) putDown() {
 
 // listen returns what the phone hears, and since when.
 func (h *handset) listen() check.Heard {
+	if now := h.recorder.now(); !telephony.Done(h.Ended()) {
+		h.record.Up = now
+	}
 	audio := h.Hears()
 	heard := check.Heard{At: h.recorder.now()}
 	switch pure := len(audio.Tones) == 1; {

@@ -44,7 +44,8 @@ func (s *site) play(scenes ...scene) {
 		for _, f := range s.faults[first:] {
 			f.Settled = s.now()
 		}
-		s.Logf("%4.0fs %6d calls  %s", s.faults[first].Start.Seconds(), s.placed(), strings.Join(names, " + "))
+		s.Logf("%4.0fs %6d calls, machine up to %.2fs late: %s",
+			s.faults[first].Start.Seconds(), s.placed(), time.Duration(s.stall.Swap(0)).Seconds(), strings.Join(names, " + "))
 	}
 }
 

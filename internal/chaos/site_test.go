@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,6 +53,8 @@ type site struct {
 	switches []telephony.Switch
 	tenants  []*tenant
 	faults   []*check.Fault
+	// stall is the longest that this process has waited for a core since the last scene, in nanoseconds.
+	stall atomic.Int64
 	// hub serves REST. On one machine it is the only process, and there is no cluster.
 	hub       *testcluster.Holdfast
 	processes map[string]*testcluster.Holdfast

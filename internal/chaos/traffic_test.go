@@ -37,6 +37,7 @@ func (s *site) startTraffic() *traffic {
 	tr := &traffic{site: s}
 	tr.ctx, tr.giveUp = context.WithCancel(s.Context())
 	s.Cleanup(tr.people.Wait)
+	tr.people.Go(tr.watchMachine)
 	for _, tn := range s.tenants {
 		for _, a := range tn.agents {
 			random := s.newRandom()
@@ -55,6 +56,14 @@ func (s *site) startTraffic() *traffic {
 		tr.people.Go(func() { tr.supervise(tn) })
 	}
 	return tr
+}
+
+// watchMachine notes how late this process is given a core, which tells a slow recovery from a busy machine.
+func (tr *traffic) watchMachine() {
+	const interval = 20 * time.Millisecond
+	for due := tr.now() + interval; tr.pause(interval, nil); due = tr.now() + interval {
+		tr.stall.Store(max(tr.stall.Load(), int64(tr.now()-due)))
+	}
 }
 
 func between(random *rand.Rand, least, most time.Duration) time.Duration {

@@ -24,7 +24,7 @@ func twoCalls() *History {
 func (h *History) serve(number string, dials, rings time.Duration) {
 	leg, talks, ends := "leg of "+number, rings+sec, rings+4*sec
 	h.Calls = append(h.Calls, &Call{Number: number, Tenant: "t", Queue: "q", Chose: dials, Leg: Leg{
-		ID: number, Began: dials, Ended: ends, EndedBy: BySwitch, Heard: []Heard{{dials + sec/10, Music, nil}, {talks, Voice, leg}},
+		ID: number, Began: dials, Up: ends, Ended: ends, EndedBy: BySwitch, Heard: []Heard{{dials + sec/10, Music, nil}, {talks, Voice, leg}},
 	}})
 	h.Rings = append(h.Rings, &Ring{Agent: "a", Shown: number, Answered: talks, Leg: Leg{
 		ID: leg, Began: rings, Ended: ends, EndedBy: ByPhone, Heard: []Heard{{talks, Voice, number}},
@@ -69,6 +69,10 @@ func TestEachFailureShowsInItsColumnAndNoOther(t *testing.T) {
 		"a talker is sent back to the music": {func(h *History) {
 			h.Calls[0].Heard = append(h.Calls[0].Heard, Heard{12 * sec, Music, nil})
 		}, Dropped},
+		"an agent picks up in vain": {func(h *History) {
+			h.WithKafka = false
+			h.Rings = slices.Insert(h.Rings, 0, &Ring{Agent: "b", Shown: "older", Answered: 5 * sec, Leg: Leg{Began: 4 * sec, Ended: 8 * sec, EndedBy: BySwitch}})
+		}, Dropped},
 		"a call is lost with no crash": {func(h *History) { h.WithKafka, h.Calls[0].EndedBy = false, ByCrash }, Dropped},
 		"a call is lost in its switch's crash": {func(h *History) {
 			h.Calls[0].EndedBy, h.event("olderended").Outcome = ByCrash, "lost"
@@ -102,6 +106,7 @@ func TestEachFailureShowsInItsColumnAndNoOther(t *testing.T) {
 		"a step is missing":       {func(h *History) { h.lose("olderanswered") }, EventsMissing},
 		"steps are out of order":  {func(h *History) { h.Events[0], h.Events[1] = h.Events[1], h.Events[0] }, EventsMissing},
 		"the ending is wrong":     {func(h *History) { h.event("olderended").Outcome = "abandoned" }, EventsMissing},
+		"the ending is early":     {func(h *History) { h.event("olderended").At = 11 * sec }, EventsMissing},
 		"there are two endings":   {func(h *History) { h.event("olderqueued").Step = "ended" }, EventsMissing},
 		"lost commits are silent": {func(h *History) { h.fork(10*sec, 0) }, EventsMissing},
 		"a gap marks a lost step": {func(h *History) { h.lose("olderanswered"); h.fork(10*sec, 12*sec) }, ""},

@@ -71,7 +71,7 @@ func (c *checker) judgeEnding(s *story, unwitnessed bool) (wrong string) {
 	switch {
 	case !agrees:
 		return fmt.Sprintf("it ended as %s, which the phones deny", ending.Outcome)
-	case ending.At < s.Ended-grace:
+	case ending.At < s.Up-grace:
 		return "it ended while the caller was on the line"
 	}
 	return ""

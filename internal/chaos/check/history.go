@@ -69,10 +69,12 @@ const (
 // A Leg is one phone's end of one call.
 type Leg struct {
 	// ID is comparable, and unique.
-	ID           any
-	Began, Ended time.Duration
-	EndedBy      Side
-	Heard        []Heard
+	ID    any
+	Began time.Duration
+	// The leg ended between Up and Ended, which a busy machine may set far apart.
+	Up, Ended time.Duration
+	EndedBy   Side
+	Heard     []Heard
 }
 
 // first returns when the leg first heard one of the sounds.

@@ -23,7 +23,7 @@ func (c *checker) checkDropped(s *story) {
 		c.fail(Dropped, s.Heard[cut].At, s.Number, "taken out of their conversation with %s", s.talk.Agent)
 	default:
 		for _, r := range s.rings {
-			if r.Answered == 0 || r.EndedBy != BySwitch || s.Ended <= r.Ended+slack && s.EndedBy != Nobody || r == s.talk && s.Ended <= r.Ended+grace {
+			if r.Answered == 0 || r.EndedBy != BySwitch || s.Up <= r.Ended {
 				continue
 			}
 			if r != s.talk && c.during(r.Answered, r.Ended, func(f *Fault) bool { return f.Kind.NoNodes }) != nil {
