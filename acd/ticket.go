@@ -25,6 +25,8 @@ type Ticket struct {
 type Standing struct {
 	// Recorded says that the store names this owner, so repair can find the call.
 	Recorded bool
+	// Booked says that the store has ended the visit with the callback that the report asks for.
+	Booked bool
 	// Offers are those that the report has yet to act on, oldest first, from whichever path brought each first.
 	Offers []routing.Offer
 	// Overruled is the record, once that contradicts the report: it has ended,
@@ -64,6 +66,11 @@ func (k *Ticket) Standing() (s Standing) {
 // compare updates the standing from the contact's record.
 func (k *Ticket) compare(ct *routing.Contact) {
 	switch {
+	case k.report.Outcome == routing.WillCallBack && ct.Outdates(k.report):
+		if k.standing.Booked = ct.Visit == k.report.Visit && ct.Outcome == routing.WillCallBack; !k.standing.Booked {
+			k.standing.Overruled = ct
+		}
+		nudge(k.news)
 	case k.report.Final():
 	case ct.Outdates(k.report) || ct.Revokes(k.report):
 		k.standing.Overruled = ct

@@ -30,7 +30,7 @@ func (c *call) nextState(previous channelState, data *eslgo.RawResponse) channel
 		dialled = cmp.Or(previous.Dialled, data.GetHeader("Caller-RDNIS"), entry)
 	}
 	owner := routing.Owner{Node: c.node.Service.ID, Token: uuid.NewString(), Claim: previous.Owner.Claim + 1}
-	finished := previous.Outcome != "" || data.GetVariable(varBridge) != ""
+	finished := previous.Outcome != "" && previous.Outcome != routing.WillCallBack || data.GetVariable(varBridge) != ""
 	if previous.Visit > 0 && !finished && queue == "" && entry == previous.Entry {
 		previous.Owner = owner
 		return previous

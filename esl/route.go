@@ -24,6 +24,8 @@ func (c *call) route(ctx context.Context) error {
 	number, known := c.tenant.Config().Number(c.state.Entry)
 	next := exit{number.Destination, routing.Transferred}
 	switch {
+	case c.state.Outcome == routing.WillCallBack:
+		return c.confirmAgain(ctx)
 	case c.state.Queue != "":
 	case c.state.Hops > maxHops:
 		c.log.Error("the dialplan keeps sending this caller back", zap.String("dialled", c.state.Entry))
@@ -148,6 +150,9 @@ func (c *call) turnAway(ctx context.Context, next exit) error {
 	}
 	standIn := sound
 	if next.to.Callback {
+		if err := c.promise(ctx); err != nil {
+			return err
+		}
 		standIn = confirmTone
 	} else if destination == "" {
 		standIn = goodbyeTone
