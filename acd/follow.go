@@ -121,8 +121,8 @@ func (t *Tenant) reload(ctx context.Context, forked bool) error {
 	return nil
 }
 
-// mendFork marks the loss in the event stream, and puts back the settings that
-// this replica still has. Once a new term has begun people may have edited
+// mendFork marks the loss in the event stream, and puts back the settings and the
+// conducted calls that this replica still has. Once a new term has begun people may have edited
 // those again, so a latecomer restores them only to an empty store.
 func (t *Tenant) mendFork(ctx context.Context) error {
 	for {
@@ -136,6 +136,7 @@ func (t *Tenant) mendFork(ctx context.Context) error {
 			empty := survivor.floor.Setup() == nil
 			if empty || !survivor.term.Began.After(t.state.term.Began) {
 				d.Restore(t.state.floor)
+				d.Reinstate(t.state.floor)
 			}
 			if empty && len(survivor.tokens) == 0 {
 				d.tokens = t.state.tokens

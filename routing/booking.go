@@ -12,6 +12,8 @@ func (c *Change) reserve(ct *Contact, offer *Offer) {
 	if a, known := c.agent(offer.Agent); known && a.Offer == "" {
 		a.Contact, a.Offer, a.Until, a.OfferedAt = ct.Key, offer.ID, time.Time{}, offer.At
 		c.setActivity(a, BeingRung, offer.At)
+	} else if known {
+		c.Agents[a.ID] = &a // So that a commit which frees them, unaware of this offer, conflicts.
 	}
 }
 
@@ -98,6 +100,7 @@ func (c *Change) rebook(id string) {
 	for _, key := range c.offersTo(id) {
 		if a, known := c.agent(id); known && a.Offer == "" {
 			ct, _ := c.contact(key)
+			c.keep(&ct) // So that a commit which ends the offer, unaware of this booking, conflicts.
 			offer, _ := find(ct.Offers, func(o Offer) bool { return o.Agent == id })
 			if c.reserve(&ct, &offer); !offer.AnsweredAt.IsZero() {
 				c.connect(&ct, &offer)

@@ -130,7 +130,9 @@ func TestALostMissDoesNotCountAgainstAnAgentWhoHasSinceAnswered(t *testing.T) {
 	s.talk("c2", "a1")
 	s.failOver(kept)
 	s.report("c2")
-	require.Empty(t, s.report("c1").Agents)
+	talking := *s.Agent("a1")
+	s.report("c1")
+	require.Equal(t, talking, *s.Agent("a1"))
 }
 
 func TestALostAgentWhoIsAddedAgainIsBookedForTheirCall(t *testing.T) {

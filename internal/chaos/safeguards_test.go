@@ -42,6 +42,11 @@ var safeguards = []safeguard{{
 	scenes:  slices.Repeat([]scene{lasting(0, nodeFarFromRedis, redisLostWrites)}, 4),
 	columns: []check.Column{check.DoubleBooked, check.Reordered},
 }, {
+	name:    "reinstating consultations and callbacks",
+	removal: testcluster.Edit{File: "acd/follow.go", Old: "d.Reinstate(t.state.floor)", New: ""},
+	scenes:  slices.Repeat([]scene{lasting(0, redisLostWrites)}, 4),
+	columns: []check.Column{check.DoubleBooked, check.Stuck},
+}, {
 	name:    "the store's clock",
 	removal: testcluster.Edit{File: "acd/clock.go", Old: "c.at(time.Now()).Truncate", New: "time.Now().UTC().Truncate"},
 	scenes:  []scene{lasting(4, clocksApart)},
