@@ -38,7 +38,7 @@ func (c *checker) checkLosers(s *story) {
 	if !s.RingAll {
 		return
 	}
-	if c.Traffic.RingAll++; slices.ContainsFunc(s.rings, s.lost) {
+	if c.RingAll++; slices.ContainsFunc(s.rings, s.lost) {
 		c.Raced++
 	}
 	for _, r := range s.rings {
