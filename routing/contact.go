@@ -170,6 +170,8 @@ type Contact struct {
 	Done     Handling  `json:"done,omitzero"`
 	Outcome  Outcome   `json:"outcome,omitempty"`
 	ForgetAt time.Time `json:"forget_at,omitzero"`
+	// Earlier is the last visit before this that the worker conducted, whose ending no node could make again.
+	Earlier *Contact `json:"earlier,omitempty"`
 }
 
 // A Leg is an offer that has been acted on, and what had become of it At a time.

@@ -31,7 +31,7 @@ func (c *Change) Observe(r Report) {
 		if known && ct.Phase != Ended {
 			c.end(&ct, ct.outcomeOr(Transferred), r.ArrivedAt)
 		}
-		ct = Contact{Call: r.Call, Owner: r.Owner, Phase: InMenu}
+		ct = Contact{Call: r.Call, Owner: r.Owner, Phase: InMenu, Earlier: ct.lastConducted()}
 		ct.Queue, ct.JoinedAt = "", time.Time{}
 		c.saveContact(&ct, ContactArrived, r.ArrivedAt, nil, "")
 	}

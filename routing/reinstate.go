@@ -9,11 +9,23 @@ import (
 // conducts. No node speaks for those, and the switch cannot be asked about a leg whose offer is forgotten.
 func (c *Change) Reinstate(before *Floor) {
 	for _, key := range slices.Sorted(maps.Keys(before.records.Contacts)) {
-		seen := before.records.Contacts[key]
-		if ct, known := c.contact(key); seen.Owner.Grip == Conducted && (!known || seen.aheadOf(&ct)) {
-			c.reinstate(*seen)
+		latest := before.records.Contacts[key]
+		for _, seen := range []*Contact{latest.Earlier, latest} {
+			if ct, known := c.contact(key); seen != nil && seen.Owner.Grip == Conducted && (!known || seen.aheadOf(&ct)) {
+				c.reinstate(*seen)
+			}
 		}
 	}
+}
+
+// lastConducted returns what the next visit keeps as Earlier.
+func (c *Contact) lastConducted() *Contact {
+	if c.Owner.Grip != Conducted {
+		return c.Earlier
+	}
+	ended := *c
+	ended.Earlier = nil
+	return &ended
 }
 
 // aheadOf looks only at what never goes back, since a replica that lagged may be the last to reinstate. The switch shows the rest.

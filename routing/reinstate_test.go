@@ -61,3 +61,20 @@ func TestReassertionsThatShareAnAgentConflict(t *testing.T) {
 	s.report("c2")
 	require.Contains(t, draft("c1").Contacts, "c2", "c2 could end meanwhile, and leave the agent booked for ever")
 }
+
+func TestAVisitThatAFailoverLostEndsThoughATransferHasReplacedIt(t *testing.T) {
+	s := siteWith(t, func(*routing.Queue) {})
+	s.ready("a1", nil)
+	kept := len(s.log)
+	s.talk("c1", "a1")
+	s.do(func(c *routing.Change) error { return c.Transfer("c1", routing.Transfer{Queue: "q"}) })
+	s.conduct("c1", "a1", routing.Answered)
+	next := routing.Report{Call: s.reports["c1"].Call, Owner: routing.Owner{Node: "other", Token: "other", Claim: 2}}
+	next.Visit++
+	s.observe(next)
+	events := s.reinstate(s.failOver(kept)).Events
+	require.Len(t, events, 1)
+	require.Equal(t, "c1/1/contact.ended/", events[0].Identity)
+	s.observe(next)
+	require.Equal(t, routing.Waiting, s.Contact("c1").Phase)
+}
