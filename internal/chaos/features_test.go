@@ -28,7 +28,7 @@ const (
 	callbackKey  = '9'
 	confirmHz    = 1500
 	// agentsPatience is how long an agent waits for a transfer to happen.
-	agentsPatience = 8 * time.Second
+	agentsPatience = 12 * time.Second
 )
 
 // featureConfig returns a tenant's site section, and what it adds to its queues and to its numbers.

@@ -136,6 +136,8 @@ type visit struct {
 func (c *checker) checkVisits(s *story) {
 	visits, whole := map[visit][]Event{}, *s
 	whole.rings = s.everyRing()
+	// A callback has a key of its own, and Kafka keeps no order between keys.
+	whole.events = slices.SortedStableFunc(slices.Values(s.events), func(a, b Event) int { return cmp.Compare(a.At, b.At) })
 	for _, e := range s.events {
 		v := visit{e.Callback, e.Visit}
 		visits[v] = append(visits[v], e)

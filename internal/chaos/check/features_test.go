@@ -182,3 +182,16 @@ func TestCleanRunsOfEachFeatureAreCounted(t *testing.T) {
 		require.Equal(t, want, result.Traffic)
 	}
 }
+
+func TestWhatIsNoFailureOfAFeature(t *testing.T) {
+	h := blind() // Faults left no time for the transfer.
+	h.Calls[0].Transfer.GaveUp = 22 * sec
+	h.Faults = []*Fault{{Kind: &Kind{}, Start: 17 * sec, End: 19 * sec}}
+	require.Empty(t, Check(h).Failures)
+
+	h = calledBack() // A callback has a key of its own, so Kafka may give its events first.
+	h.Rings = slices.Insert(h.Rings, 0, &Ring{Agent: "b", Shown: "x", Leg: Leg{Began: 1*sec + slack, Ended: 2 * sec, EndedBy: BySwitch}})
+	h.tell("xended", 0, "offered", "b", 1*sec)
+	h.Events = slices.Concat(h.Events[4:], h.Events[:4])
+	require.Empty(t, Check(h).Failures)
+}

@@ -49,12 +49,22 @@ func (c *checker) checkTransfer(s *story) {
 		}
 	}
 	switch {
-	case t.GaveUp == 0 || c.latest(max(t.Asked, t.Accepted)) > t.GaveUp:
+	case t.GaveUp == 0 || !c.calm(max(t.Asked, t.Accepted), t.GaveUp):
 	case c.inFork(s):
 		c.Forgotten++
 	default:
 		c.fail(Stuck, t.GaveUp, s.Number, "%s's transfer was never carried out", s.talk.Agent)
 	}
+}
+
+// calm reports whether a span has a stretch with no harmful fault, long enough for a worker to take over and then act.
+func (c *checker) calm(from, to time.Duration) bool {
+	for _, f := range c.Faults {
+		if !f.Kind.Harmless && f.Start < from+2*grace {
+			from = max(from, f.End)
+		}
+	}
+	return from+2*grace <= to
 }
 
 // checkTransferVoices lets the caller hear another agent only once the first has let them go, and only a consultation join two agents.
