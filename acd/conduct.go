@@ -131,7 +131,7 @@ func (c *conductor) attend(ctx context.Context, p *piece) verdict {
 			p.eagerUntil = time.Now().Add(eagerFor)
 		}
 		return func(change *routing.Change) { change.Observe(step.Report) }
-	case died(err):
+	case t.died(ct.Switch, err):
 		return t.lose(ct, false, err)
 	case errors.Is(err, ErrSwitchUnknown) && time.Since(p.eagerUntil) > giveUpAfter:
 		return t.lose(ct, true, err)

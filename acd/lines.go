@@ -67,9 +67,10 @@ func (r *repairer) tendLines(ctx context.Context) error {
 	var verdicts []verdict
 	for core, ids := range channels {
 		states, err := t.service.Switches.CheckLines(ctx, core, ids)
+		dead := t.died(core, err)
 		for i, id := range ids {
 			agent, line := agents[core][i], routing.Line{Switch: core, Channel: id}
-			if died(err) || err == nil && states[i].Gone {
+			if dead || err == nil && states[i].Gone {
 				verdicts = append(verdicts, func(c *routing.Change) { c.EndLine(agent, line) })
 			} else if err == nil {
 				r.tendOpenLine(ctx, agent, line, states[i])

@@ -32,9 +32,20 @@ var (
 	ErrSwitchClosed = errors.New("the switch closed its socket")
 )
 
-// died reports whether an error shows that a switch's calls are over.
-func died(err error) bool {
-	return errors.Is(err, ErrSwitchRestarted) || errors.Is(err, ErrSwitchClosed)
+// died reports whether an error shows that a switch's calls are over. A closed
+// inbound socket does not while some node still has a call's socket to that switch.
+func (t *Tenant) died(core string, err error) bool {
+	if !errors.Is(err, ErrSwitchClosed) {
+		return errors.Is(err, ErrSwitchRestarted)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for ct := range t.state.floor.Contacts() {
+		if ct.Switch == core && ct.Owner.Grip == "" && !t.roster.silent(ct.Owner.Node) {
+			return false
+		}
+	}
+	return true
 }
 
 // ErrHeld is what Inspect says of a caller whom a worker has put on hold, if the store has since lost that.

@@ -11,6 +11,7 @@ import (
 	"holdfast/api"
 	"holdfast/internal/telephony"
 	"holdfast/internal/testcluster"
+	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
 	"holdfast/routing"
 )
@@ -216,6 +217,26 @@ func TestACrashOfTheSwitchFreesTheAgentsOfHeldAndDirectCalls(t *testing.T) {
 		o.agentIs(o.b, routing.Ready, routing.OnCall)
 		o.sw.Kill()
 		o.settles(o.a, o.b)
+	})
+}
+
+func TestAClosedInboundSocketIsNoCrashWhileANodeHasACallThere(t *testing.T) {
+	each(t, func(c *centre) {
+		c.startSwitch(testswitch.Options{}, c.hub.ESL)
+		address, password := c.sw.ESL()
+		inbound := testserver.StartProxy(c, address)
+		c.hub.With("--switch", "esl://:"+password+"@"+inbound.Addr).Start()
+		a, held := c.staff("a"), c.dial("5000")
+		c.takes(a, held)
+		_, err := c.hub.API.Hold(c.Context(), c.contactIs(held, routing.Talking).Key, true)
+		require.NoError(c, err)
+		c.hold("5000")
+
+		inbound.Cut()
+		c.logs(c.hub, "connection refused")
+		time.Sleep(time.Second) // Several looks at the held call.
+		c.contactIs(held, routing.Talking)
+		require.Empty(c, a.Incoming())
 	})
 }
 
