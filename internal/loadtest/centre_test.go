@@ -53,6 +53,7 @@ func newCluster(t *testing.T, size int) *centre {
 }
 
 func (c *centre) addSwitch(d testswitch.Deployment) *testswitch.FreeSWITCH {
+	d.Realtime = true // At normal priority, any other busy program starves a loaded switch.
 	sw := c.site.Deploy(d)
 	c.switches = append(c.switches, sw)
 	return sw
@@ -140,7 +141,7 @@ func (c *centre) endings() (endings []Ending) {
 			Data     Ending
 		}
 		require.NoError(c, json.Unmarshal(record.Value, &event))
-		assert.NotEqual(c, "holdfast.gap", event.Type)
+		assert.NotEqual(c, "holdfast.gap", event.Type, "%s", record.Value)
 		if event.Type == "holdfast.contact.ended" && !seen[event.ID] {
 			seen[event.ID], endings = true, append(endings, event.Data)
 		}

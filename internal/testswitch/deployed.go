@@ -21,6 +21,8 @@ type Deployment struct {
 	Env    []string          // FS_ variables, other than the ports
 	// Password is FS_ESL_PASSWORD; random if empty.
 	Password string
+	// Realtime leaves the switch its own default priority, which is real-time where it is allowed that.
+	Realtime bool
 }
 
 // Deploy runs another switch.
@@ -36,7 +38,10 @@ func (s *RealSite) Deploy(d Deployment) *FreeSWITCH {
 		require.NoError(t, os.WriteFile(filepath.Join(conf, name), []byte(text), 0o600))
 	}
 
-	f.process = testserver.NewProcess(t, "FreeSWITCH "+f.SIP(), s.binary, strings.Fields("-nf -nc -nonat -nosql -nocal -np")...)
+	f.process = testserver.NewProcess(t, "FreeSWITCH "+f.SIP(), s.binary, strings.Fields("-nf -nc -nonat -nosql -nocal")...)
+	if !d.Realtime {
+		f.process.Args = append(f.process.Args, "-np")
+	}
 	// The switch creates these folders, by default where it is installed.
 	for name := range strings.FieldsSeq("conf log db run temp scripts htdocs storage cache recordings grammar certs sounds") {
 		f.process.Args = append(f.process.Args, "-"+name, filepath.Join(f.dir, name))
