@@ -4,6 +4,7 @@ package chaos
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -18,6 +19,8 @@ import (
 	"holdfast/internal/telephony"
 	"holdfast/routing"
 )
+
+var plainFlag = flag.Bool("plain", false, "leave transfers, ring-all and callbacks out of the traffic")
 
 // The percentage of the callers who get each feature.
 const ringAllShare, blindShare, attendedShare, callbackShare = 6, 4, 5, 5
@@ -76,6 +79,7 @@ func (tr *traffic) intend(tn *tenant, call *check.Call, random *rand.Rand) *inte
 	draw, coin, queue := random.IntN(100), random.IntN(2) == 0, queues[random.IntN(len(queues))]
 	in.complete, in.hasty, in.refusals = coin, coin, random.IntN(3)/2
 	switch {
+	case *plainFlag:
 	case draw < ringAllShare:
 		call.Queue, call.RingAll = ringAllQueue, true
 	case draw < ringAllShare+blindShare:
@@ -230,6 +234,6 @@ func (s *site) mustMix(t check.Traffic) {
 		"ring-all race": t.Raced, "blind transfer": t.Blind, "hand-over": t.HandedOver, "cancelled consultation": t.TakenBack,
 		"callback": t.Reached, "second try at a callback": t.Retried,
 	} {
-		assert.Positive(s, count, "the traffic had no %s", what)
+		assert.Equal(s, !*plainFlag, count > 0, "whether the traffic had %s", what)
 	}
 }
