@@ -64,12 +64,10 @@ func (c *conductor) pass(ctx context.Context) error {
 		return err == nil || errors.Is(err, ErrSwitchRestarted) || errors.Is(err, ErrSwitchUnknown)
 	})
 	for batch := range slices.Chunk(due, reportBatch) {
-		var verdicts []verdict
-		for _, p := range batch {
-			if ctx.Err() == nil {
-				verdicts = append(verdicts, c.attend(ctx, p))
-			}
+		if ctx.Err() != nil {
+			return nil
 		}
+		verdicts := judgeTogether(batch, func(p *piece) verdict { return c.attend(ctx, p) })
 		if err := t.record(ctx, verdicts); err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -83,6 +85,17 @@ type repairer struct {
 // A verdict is what to record, after asking a switch. It is nil for nothing.
 type verdict func(*routing.Change)
 
+// judgeTogether judges a batch at once, so that its questions share their round trips to the switch.
+func judgeTogether[T any](batch []T, judge func(T) verdict) []verdict {
+	verdicts := make([]verdict, len(batch))
+	var judges sync.WaitGroup
+	for i, item := range batch {
+		judges.Go(func() { verdicts[i] = judge(item) })
+	}
+	judges.Wait()
+	return verdicts
+}
+
 // record commits verdicts together.
 func (t *Tenant) record(ctx context.Context, verdicts []verdict) error {
 	_, err := t.write(ctx, func(d *draft) error {
@@ -142,20 +155,20 @@ func (r *repairer) pass(ctx context.Context) error {
 	if err := r.recordRuns(ctx); err != nil {
 		return err
 	}
-	unconfirmed := int(r.conductor.unconfirmed.Load())
+	var unconfirmed atomic.Int64
 	for batch := range slices.Chunk(r.strays(), reportBatch) {
-		var verdicts []verdict
-		for _, s := range batch {
-			verdict, confirmed := r.judge(ctx, s)
-			if verdicts = append(verdicts, verdict); !confirmed {
-				unconfirmed++
+		verdicts := judgeTogether(batch, func(s stray) verdict {
+			v, confirmed := r.judge(ctx, s)
+			if !confirmed {
+				unconfirmed.Add(1)
 			}
-		}
+			return v
+		})
 		if err := t.record(ctx, append(verdicts, func(c *routing.Change) { markUnwitnessed(c, t.Now()) })); err != nil {
 			return err
 		}
 	}
-	t.locked(func() { t.unconfirmed = unconfirmed })
+	t.locked(func() { t.unconfirmed = int(unconfirmed.Load() + r.conductor.unconfirmed.Load()) })
 	return r.tendLines(ctx)
 }
 

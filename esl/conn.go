@@ -56,24 +56,28 @@ func (c *conn) close() {
 
 func broken(cause error) error { return fmt.Errorf("%w: %w", errBroken, cause) }
 
-// send writes the commands together, and returns the reply to the last.
-func (c *conn) send(commands ...command.Command) (reply *eslgo.RawResponse, err error) {
+func (c *conn) write(commands []command.Command) error {
 	var text strings.Builder
 	for _, cmd := range commands {
 		text.WriteString(cmd.BuildMessage() + eslgo.EndOfMessage)
 	}
-	if err = c.socket.SetWriteDeadline(time.Now().Add(c.timeout)); err == nil {
+	err := c.socket.SetWriteDeadline(time.Now().Add(c.timeout))
+	if err == nil {
 		_, err = c.socket.Write([]byte(text.String()))
 	}
 	if err != nil {
-		return nil, broken(err)
+		return broken(err)
 	}
-	for range commands {
-		if reply, err = c.expect(eslgo.TypeReply, eslgo.TypeAPIResponse); err != nil {
-			return nil, err
-		}
+	return nil
+}
+
+// send writes the commands together, and returns the reply to the last.
+func (c *conn) send(commands ...command.Command) (reply *eslgo.RawResponse, err error) {
+	err = c.write(commands)
+	for i := 0; err == nil && i < len(commands); i++ {
+		reply, err = c.expect(eslgo.TypeReply, eslgo.TypeAPIResponse)
 	}
-	return reply, nil
+	return reply, err
 }
 
 // expect returns the next message of one of two kinds, and stashes the events before it.
@@ -124,12 +128,29 @@ func (c *conn) eval(expressions ...string) ([]string, error) {
 
 // evalAfter is eval, sent in one write with the commands before it.
 func (c *conn) evalAfter(before []command.Command, expressions ...string) ([]string, error) {
-	reply, err := c.send(append(before, command.API{Command: "eval", Arguments: strings.Join(expressions, "|")})...)
+	reply, err := c.send(append(before, evalCommand(expressions))...)
 	if err != nil {
 		return nil, err
 	}
-	results := strings.SplitN(string(reply.Body), "|", len(expressions))
-	if len(results) != len(expressions) {
+	return splitResults(reply, len(expressions))
+}
+
+func evalCommand(expressions []string) command.Command {
+	return command.API{Command: "eval", Arguments: strings.Join(expressions, "|")}
+}
+
+// evalResults reads the reply to an eval that has been written.
+func (c *conn) evalResults(count int) ([]string, error) {
+	reply, err := c.expect(eslgo.TypeReply, eslgo.TypeAPIResponse)
+	if err != nil {
+		return nil, err
+	}
+	return splitResults(reply, count)
+}
+
+func splitResults(reply *eslgo.RawResponse, count int) ([]string, error) {
+	results := strings.SplitN(string(reply.Body), "|", count)
+	if len(results) != count {
 		return nil, broken(errors.New("the switch did not evaluate a command; it needs mod_commands, api-expansion and a socket that is \"async full\""))
 	}
 	return results, nil

@@ -2,16 +2,19 @@ package esl
 
 import (
 	"context"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
 
 	"holdfast/acd"
 	"holdfast/internal/simswitch"
+	"holdfast/internal/testserver"
 	"holdfast/routing"
 )
 
@@ -32,4 +35,29 @@ func TestASwitchThatHasNotBeenTriedIsNotTakenForUnreachable(t *testing.T) {
 
 	_, err = switches.Inspect(ctx, &routing.Contact{Call: routing.Call{Switch: "another", Channel: "u"}}, time.Now())
 	require.ErrorIs(t, err, acd.ErrSwitchUnknown)
+}
+
+func TestQuestionsAskedTogetherShareRoundTripsAndKeepTheirOwnAnswers(t *testing.T) {
+	const lag, questions = 50 * time.Millisecond, 200
+	sw, err := simswitch.New(simswitch.Options{})
+	require.NoError(t, err)
+	defer sw.Kill()
+	hostPort, password := sw.ESL()
+	way := testserver.StartProxy(t, hostPort)
+	l := &link{address: Address{way.Addr, []string{password}}, err: errNotYetReached}
+	require.NoError(t, l.check(t.Context()))
+	defer l.drop(context.Canceled)
+
+	way.Slow(lag)
+	began := time.Now()
+	var askers sync.WaitGroup
+	for i := range questions {
+		askers.Go(func() {
+			results, err := l.eval("", strconv.Itoa(i), "echoed")
+			assert.NoError(t, err)
+			assert.Equal(t, []string{strconv.Itoa(i), "echoed"}, results)
+		})
+	}
+	askers.Wait()
+	require.Less(t, time.Since(began), questions*lag, "one at a time would take twice that")
 }

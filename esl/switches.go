@@ -34,6 +34,7 @@ type link struct {
 	address Address
 	// tried is closed once the first attempt to open it has come to an end.
 	tried chan struct{}
+	queue questionQueue
 
 	mu sync.Mutex
 	// conn is nil while the switch is out of reach, and err then says why.
@@ -155,30 +156,24 @@ func (l *link) dropLocked(why error) {
 	l.conn, l.err = nil, why
 }
 
-// eval asks one run of the switch, or with "" whichever is there.
-func (l *link) eval(core string, expressions ...string) ([]string, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// refusal says why one run of the switch, or with "" whichever is there, cannot be asked. The caller holds mu.
+func (l *link) refusal(core string) error {
 	stranger := core != "" && !slices.Contains(l.cores, core)
 	switch {
 	case stranger && l.conn != nil, errors.Is(l.err, ErrPassword), errors.Is(l.err, ErrACL): // Waiting would not help.
-		return nil, acd.ErrSwitchUnknown
+		return acd.ErrSwitchUnknown
 	case stranger:
-		return nil, errNotYetReached
+		return errNotYetReached
 	case core != "" && core != l.core && l.conn != nil:
-		return nil, acd.ErrSwitchRestarted
+		return acd.ErrSwitchRestarted
 	case errors.Is(l.err, syscall.ECONNREFUSED) && l.closed:
-		return nil, fmt.Errorf("%w, and %w", acd.ErrSwitchClosed, acd.ErrSwitchRefuses)
+		return fmt.Errorf("%w, and %w", acd.ErrSwitchClosed, acd.ErrSwitchRefuses)
 	case errors.Is(l.err, syscall.ECONNREFUSED):
-		return nil, acd.ErrSwitchRefuses
+		return acd.ErrSwitchRefuses
 	case l.conn == nil:
-		return nil, l.err
+		return l.err
 	}
-	results, err := l.conn.eval(expressions...)
-	if err != nil {
-		l.dropLocked(err)
-	}
-	return results, err
+	return nil
 }
 
 // eval asks the switch that has this Core-UUID. While any address is out of
