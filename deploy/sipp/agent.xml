@@ -9,13 +9,14 @@
       <ereg search_in="hdr" header="From:" regexp=".*" assign_to="from"/>
       <ereg search_in="hdr" header="To:" regexp=".*" assign_to="to"/>
       <ereg search_in="hdr" header="CSeq:" regexp=".*" assign_to="cseq"/>
-      <assignstr assign_to="via" value="[last_Via:]"/>
       <log message="[timestamp] [call_id] start [$caller] [$agent]"/>
       <assignstr assign_to="text" value="[field0]"/>
       <todouble assign_to="talk" variable="text"/>
       <test assign_to="absent" variable="talk" compare="equal" value="0"/>
     </action>
   </recv>
+  <!-- The last_ keywords are empty until the step that receives is over. -->
+  <nop><action><assignstr assign_to="via" value="[last_Via:]"/></action></nop>
   <send next="ringing" test="absent"><![CDATA[
     SIP/2.0 180 Ringing
     [last_Via:]

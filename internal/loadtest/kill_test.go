@@ -55,7 +55,7 @@ func TestLoadThroughAProxyWhileProcessesAreKilled(t *testing.T) {
 	p, c := newProxy(t), newCluster(t, 2)
 	d := deployment(t, c.nodes, "FS_PROXY="+p.addr)
 	p.start(c.addSwitch(d).SIP(), c.addSwitch(d).SIP())
-	s, phones, passwords := planShift(*callCount, "sofia/gateway/proxy/%s"), freeAddr(t, phoneIP), map[string]string{}
+	s, phones, passwords := planShift(*callCount, *proxyRate, *proxyAgents, "sofia/gateway/proxy/%s"), freeAddr(t, phoneIP), map[string]string{}
 	for agent := range s.Serves {
 		passwords[agent] = p.site("phone", agent)
 	}

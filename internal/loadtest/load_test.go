@@ -7,7 +7,7 @@ import "testing"
 // workDirect has callers and phones talk straight to one switch.
 func (c *centre) workDirect(calls int) {
 	sw, phones := c.addSwitch(deployment(c.T, c.nodes, "FS_SIP_ALLOW="+trunkIP+"/32")), freeAddr(c.T, phoneIP)
-	s := planShift(calls, "sofia/internal/%s@"+phones)
+	s := planShift(calls, *callRate, *agentCount, "sofia/internal/%s@"+phones)
 	c.open(s.config)
 	c.work(s, sw.SIP(), phones, func() {})
 }

@@ -15,11 +15,13 @@ import (
 )
 
 var (
-	seed       = flag.Uint64("seed", 1, "decides who gives up, which rings are missed, and when phones hang up and processes die")
-	callCount  = flag.Int("calls", 1000, "calls in a cluster's load test; one machine gets a tenth")
-	callRate   = flag.Int("rate", 15, "calls a second")
-	agentCount = flag.Int("agents", 40, "agents in a load test")
-	talkLength = flag.Duration("talk", 3*time.Second, "how long an agent talks")
+	seed        = flag.Uint64("seed", 1, "decides who gives up, which rings are missed, and when phones hang up and processes die")
+	callCount   = flag.Int("calls", 1000, "calls in a cluster's load test; one machine gets a tenth")
+	callRate    = flag.Int("rate", 15, "calls a second")
+	agentCount  = flag.Int("agents", 40, "agents in a load test")
+	proxyRate   = flag.Int("proxy-rate", 8, "calls a second through the proxy, where two switches share the machine")
+	proxyAgents = flag.Int("proxy-agents", 25, "agents behind the proxy")
+	talkLength  = flag.Duration("talk", 3*time.Second, "how long an agent talks")
 )
 
 const (
@@ -47,19 +49,20 @@ agents:
 type shift struct {
 	Run
 	config string
+	rate   int
 	talks  []time.Duration
 }
 
 // planShift takes the endpoint of an agent's phone, with %s for their id.
-func planShift(calls int, endpoint string) shift {
+func planShift(calls, rate, agents int, endpoint string) shift {
 	random := rand.New(rand.NewPCG(*seed, 0))
-	s := shift{Run: Run{Serves: map[string][]string{}}, config: twoQueues}
+	s := shift{Run: Run{Serves: map[string][]string{}}, config: twoQueues, rate: rate}
 	kinds := [][2]string{
 		{"{refunds: 2}", "5000"},
 		{"{orders: 1, refunds: 1}", "5001"}, // a level too low for refunds
 		{"{orders: 1, refunds: 3}", "5000 5001"},
 	}
-	for i := range *agentCount {
+	for i := range agents {
 		id, kind := agentID(i), kinds[i%len(kinds)]
 		s.config += fmt.Sprintf("  - {id: %s, endpoint: %q, skills: %s}\n", id, fmt.Sprintf(endpoint, id), kind[0])
 		s.Serves[id] = strings.Fields(kind[1])
@@ -88,7 +91,7 @@ func callerNumber(i int) string { return fmt.Sprint(15550000000 + i) }
 // It calls disturb on each of the supervisor's rounds.
 func (c *centre) work(s shift, target, phonesAt string, disturb func()) {
 	phones := startPhones(c.T, phonesAt, s.talks)
-	began, callers := time.Now(), startCallers(c.T, target, *callRate, s.Callers)
+	began, callers := time.Now(), startCallers(c.T, target, s.rate, s.Callers)
 	var deepest, resumed int
 	for rounds := time.Tick(roundInterval); callers.Running(); <-rounds {
 		resumed += c.makeReady(routing.Paused) // Three misses in a row pause an agent.

@@ -38,7 +38,11 @@ func startSIPp(t *testing.T, scenario, address string, lines []string, args ...s
 	}, args...)...), t}
 	require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "fields.csv"), []byte("SEQUENTIAL\n"+strings.Join(lines, "\n")+"\n"), 0o600))
 	t.Cleanup(func() {
-		if text, _ := os.ReadFile(filepath.Join(s.Dir, "errors.log")); t.Failed() {
+		text, _ := os.ReadFile(filepath.Join(s.Dir, "errors.log")) // There is none without errors.
+		if aborted := strings.Count(string(text), "Aborting call"); aborted > 0 {
+			t.Errorf("%s could not finish %d calls", scenario, aborted)
+		}
+		if t.Failed() {
 			t.Logf("the first errors of %s:\n%.4000s", scenario, text)
 		}
 	})
