@@ -45,6 +45,8 @@ const (
 	// unset is what the switch says of a variable that has no value.
 	unset       = "_undef_"
 	stateFormat = 1
+	// stateAlphabet is all that a state is written in, so one is safe in a command.
+	stateAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
 )
 
 // plainID matches the ids that are safe to write into a command.

@@ -35,6 +35,10 @@ func (c *call) claim() error {
 	if err := c.admit(data); err != nil {
 		return err
 	}
+	stored := cmp.Or(data.GetVariable(varState), unset)
+	if strings.ContainsFunc(stored, func(r rune) bool { return !strings.ContainsRune(stateAlphabet, r) }) {
+		return broken(errors.New(varState + " has been tampered with"))
+	}
 	previous, err := parseState(data.GetVariable(varState))
 	if err != nil && data.GetVariable(varState) != "" {
 		c.log.Warn("starting the call afresh", zap.String("channel", string(c.caller)), zap.Error(err))
@@ -46,10 +50,12 @@ func (c *call) claim() error {
 	c.noteDoor(data)
 	c.log = c.log.With(zap.String("tenant", c.tenant.Name()), zap.String("key", c.state.Key))
 
+	// If the state has changed since it was read, another node has come and gone, and a newer socket will know what it did.
+	unclaimed := c.caller.when(c.caller.get(varOwner)+c.caller.get(varState), unset+stored)
 	// The filter goes first, or other calls' events get in.
 	setUp := []command.Command{command.Linger{Enabled: true}, watch("Unique-ID", string(c.caller)), subscription}
 	results, err := c.conn.evalAfter(setUp,
-		c.caller.ownedBy(unset).set(varOwner+"="+c.state.Owner.Token, c.state.assignment(),
+		unclaimed.set(varOwner+"="+c.state.Owner.Token, c.state.assignment(),
 			varQueue, varAdmit, varRecorder, varAgent, varSkills, varPriority, varTries, varBridge, varOutcome),
 		c.mine().cancel("outage"),
 		c.caller.get(varOwner))
