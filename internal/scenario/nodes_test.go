@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"net"
 	"os"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
+	"holdfast/internal/testswitch/eslpeer"
 	"holdfast/routing"
 )
 
@@ -75,6 +77,42 @@ func TestOneMachineIsKilledAndRestartedAndNobodyNotices(t *testing.T) {
 		c.hub.Start()
 		c.nobodyNoticed(p)
 		require.NotContains(c, c.hub.Log(), "p@ss")
+	})
+}
+
+func TestACallerWhoHangsUpDuringATakeoverLeavesNoPhoneRinging(t *testing.T) {
+	each(t, func(c *centre) {
+		way := testserver.StartProxy(c, c.hub.ESL)
+		c.startSwitch(testswitch.Options{}, way.Addr)
+		c.hub.Start()
+		a, from := c.staff("a"), c.dial("5000")
+		ring := c.rings(a, from)
+		_, channel, _ := strings.Cut(c.contactIs(from, routing.Ringing).Key, ":")
+		inbound, err := eslpeer.Login(c.sw.ESL())
+		require.NoError(c, err)
+		defer inbound.Close()
+		awaitOwner := func(owned bool) {
+			testserver.Until(c, "the call changes hands", func() error {
+				reply, err := inbound.Command("api uuid_getvar " + channel + " holdfast_owner")
+				if err == nil && (reply.Body != "_undef_") != owned {
+					err = errors.New("its owner is " + reply.Body)
+				}
+				return err
+			})
+		}
+
+		c.hub.Kill()
+		awaitOwner(false)
+		way.Slow(200 * time.Millisecond) // Room for a hang-up between the claim and the next command.
+		c.hub.Start()
+		awaitOwner(true)
+		from.Hangup()
+		c.agentIs(a, routing.Ready, routing.Idle)
+		select {
+		case <-ring.Ended():
+		case <-time.After(5 * time.Second): // Well before the ring's own timeout.
+			c.Fatal("the agent is free while their phone rings")
+		}
 	})
 }
 
