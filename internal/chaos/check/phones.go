@@ -59,16 +59,19 @@ func (c *checker) checkCrossed(s *story) {
 
 // checkBookings finds a phone that rang while it had a call, and a caller for whom two phones were in use at once.
 func (c *checker) checkBookings() {
-	agentUntil, callerUntil := map[string]time.Duration{}, map[string]time.Duration{}
+	latest, callerUntil := map[string]*Ring{}, map[string]time.Duration{}
 	for _, r := range c.History.Rings {
+		before := latest[r.Agent]
 		switch s := c.byNumber[r.Shown]; {
-		case r.Began < agentUntil[r.Agent]:
-			c.fail(DoubleBooked, r.Began, r.Shown, "%s was rung during another call", r.Agent)
+		case before != nil && r.Began < before.Ended: // The story to tell is that of the call which was let go too soon.
+			c.fail(DoubleBooked, r.Began, before.Shown, "%s was rung for %s during this call", r.Agent, r.Shown)
 		case s != nil && (s.RingAll || s.follows(r)): // These have rules of their own.
 		case r.Began < callerUntil[r.Shown], s != nil && s.talk != nil && r.Began > s.talkAt:
 			c.fail(DoubleBooked, r.Began, r.Shown, "%s was rung though another agent had the caller", r.Agent)
 		}
-		agentUntil[r.Agent], callerUntil[r.Shown] = max(agentUntil[r.Agent], r.Ended), max(callerUntil[r.Shown], r.Ended)
+		if callerUntil[r.Shown] = max(callerUntil[r.Shown], r.Ended); before == nil || r.Ended > before.Ended {
+			latest[r.Agent] = r
+		}
 	}
 }
 
