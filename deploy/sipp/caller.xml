@@ -62,8 +62,22 @@
     CSeq: 2 BYE
     Content-Length: 0
   ]]></send>
+  <label id="leaving"/>
+  <recv request="BYE" optional="true" next="crossed"/>
   <recv response="481" optional="true" next="end"/>
   <recv response="200" next="end"/>
+
+  <!-- Both sides hung up at once, and each BYE still gets its response. -->
+  <label id="crossed"/>
+  <send next="leaving"><![CDATA[
+    SIP/2.0 200 OK
+    [last_Via:]
+    [last_From:]
+    [last_To:]
+    [last_Call-ID:]
+    [last_CSeq:]
+    Content-Length: 0
+  ]]></send>
 
   <!-- SIPp comes here with any message that the steps above do not expect.
        With retaddr set, one that is not expected here either fails only its
