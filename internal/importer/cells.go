@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
+	"holdfast/internal/sheet"
 	"holdfast/routing"
 )
 
@@ -19,9 +20,7 @@ var (
 	// A spreadsheet that takes an id or an extension for an amount may also have rounded it.
 	amount         = regexp.MustCompile(`^\d{1,3}([ ,.'’]\d{3})+([.,]\d+)?$|^\d+([.,]\d+)?[eE]\+\d+$`)
 	formulaError   = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?]|#+)$`)
-	totalLabel     = regexp.MustCompile(`^(?i:(grand |sub-?)?totals?|sum|average):?$`)
 	extensionShape = regexp.MustCompile(`^[\w+*#][\w+*#.@-]*$`)
-	placeholder    = regexp.MustCompile(`^(?i:[-–—]+|n/a|null|none)$`)
 	dialledDigits  = regexp.MustCompile(`^\+?\d+$`)
 	skillSeparator = regexp.MustCompile(`[;,|\n、]`)
 	skillWithLevel = regexp.MustCompile(`^(.*?)\s*(?:[:=]\s*(.*)|\((\d+)\))$`)
@@ -84,8 +83,8 @@ func parseEndpoint(cell string) (string, error) {
 // skillName spells a skill as the configuration does. Skills are case-sensitive, so it allows each only one spelling.
 func (r *roster) skillName(written string) (string, error) {
 	written = norm.NFC.String(written)
-	if undecoded(written) {
-		return "", errors.New("it " + undecodedAdvice)
+	if sheet.Undecoded(written) {
+		return "", errors.New("it " + sheet.UndecodedAdvice)
 	}
 	if err := routing.CheckName(written); err != nil {
 		return "", fmt.Errorf("a skill's name: %w", err)

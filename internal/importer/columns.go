@@ -4,9 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"holdfast/internal/sheet"
 )
 
 // A role is what a roster's column gives.
@@ -22,7 +21,7 @@ const (
 	onDemandColumn  role = "on demand"
 )
 
-// headings lists each role's spellings, as [fold] gives them. A later group counts only if no column has an earlier one.
+// headings lists each role's spellings, as [sheet.Fold] gives them. A later group counts only if no column has an earlier one.
 var headings = map[role][]string{
 	idColumn:        {"id agentid", "login loginid agentlogin username userid", "agent user", "name agentname fullname"},
 	endpointColumn:  {"endpoint dialstring", "contact"},
@@ -38,23 +37,12 @@ var (
 	remarkHeading = regexp.MustCompile(`^(|n|nr|no|row|index|number|(employee|staff)(id|no|number)|notes?|comments?|remarks?|team|desk|floor|room|age|hours|fte|level|tier|position|priority|active|enabled|status|phone|mobile)$`)
 	skillHeading  = regexp.MustCompile(`(?i)^skill\s*[:_.\s-]\s*(.+)$`)
 	// wrongLevel is a number that was meant as a level, so that its column is refused rather than passed over.
-	wrongLevel   = regexp.MustCompile(`^\d{1,3}([.,]\d+)?([eE][+-]\d+|\s?%)?$`)
-	headingAside = regexp.MustCompile(`\s*[(\[].*[)\]]$`)
+	wrongLevel = regexp.MustCompile(`^\d{1,3}([.,]\d+)?([eE][+-]\d+|\s?%)?$`)
 )
-
-// fold gives "Agent ID", "agent_id" and "Agent-Id (required)" one spelling.
-func fold(heading string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, headingAside.ReplaceAllString(norm.NFKC.String(heading), ""))
-}
 
 // roleOf returns a heading's role, if any, and which group of spellings it is in.
 func roleOf(heading string) (role, int) {
-	folded := fold(heading)
+	folded := sheet.Fold(heading)
 	for r, groups := range headings {
 		for rank, group := range groups {
 			if slices.Contains(strings.Fields(group), folded) {
@@ -63,6 +51,11 @@ func roleOf(heading string) (role, int) {
 		}
 	}
 	return "", 0
+}
+
+var rosterForm = sheet.Form{
+	Plural: "rosters", IsHeader: isHeader, MaxSize: maxSize, MaxCells: 5_000_000,
+	NoHeader: "no row names both an id column (id, agent, login or name) and an endpoint or extension column",
 }
 
 func isHeader(cells []string) bool {
@@ -75,10 +68,10 @@ func isHeader(cells []string) bool {
 }
 
 // readHeader decides what each column is.
-func (r *roster) readHeader(header row, body []row) {
+func (r *roster) readHeader(header sheet.Row, body []sheet.Row) {
 	r.header = header
 	ranks := map[role]int{}
-	for i, heading := range header.cells {
+	for i, heading := range header.Cells {
 		role, rank := roleOf(heading)
 		switch best, taken := ranks[role]; {
 		case role == "" || r.ignores(heading):
@@ -86,12 +79,12 @@ func (r *roster) readHeader(header row, body []row) {
 			ranks[role], r.columns[role] = rank, i
 		}
 	}
-	for i, heading := range header.cells {
+	for i, heading := range header.Cells {
 		role, rank := roleOf(heading)
 		switch {
 		case r.ignores(heading), role != "" && r.columns[role] == i:
 		case role != "" && rank == ranks[role]:
-			r.fault(header, "the columns %q and %q both give the %s; rename or remove one", header.cells[r.columns[role]], heading, role)
+			r.fault(header, "the columns %q and %q both give the %s; rename or remove one", header.Cells[r.columns[role]], heading, role)
 		case role == "" && r.isSkill(i, body):
 			r.addSkillColumn(i)
 		case heading != "":
@@ -105,22 +98,22 @@ func (r *roster) ignores(heading string) bool {
 }
 
 // isSkill takes a column for a skill if its heading says so or, where no one column lists the skills, if it holds a level.
-func (r *roster) isSkill(column int, body []row) bool {
-	heading := r.header.cells[column]
+func (r *roster) isSkill(column int, body []sheet.Row) bool {
+	heading := r.header.Cells[column]
 	if _, listed := r.columns[skillsColumn]; skillHeading.MatchString(heading) {
 		return true
-	} else if listed || remarkHeading.MatchString(fold(heading)) {
+	} else if listed || remarkHeading.MatchString(sheet.Fold(heading)) {
 		return false
 	}
-	return slices.ContainsFunc(body, func(row row) bool {
-		cell := row.cell(column)
+	return slices.ContainsFunc(body, func(row sheet.Row) bool {
+		cell := row.Cell(column)
 		_, err := parseLevel(cell)
 		return err == nil && cell != "" || wrongLevel.MatchString(cell)
 	})
 }
 
 func (r *roster) addSkillColumn(column int) {
-	heading := r.header.cells[column]
+	heading := r.header.Cells[column]
 	skill, err := r.skillName(strings.ToLower(skillHeading.ReplaceAllString(heading, "$1")))
 	switch {
 	case err != nil:

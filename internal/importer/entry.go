@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"holdfast/internal/sheet"
 	"holdfast/routing"
 )
 
@@ -45,8 +46,8 @@ func unreadable(text string) string {
 	if reference := globalReference.FindStringSubmatch(text); reference != nil {
 		return "needs a global that is not known; add vars.xml to the files, or give --var " + reference[1] + "=VALUE"
 	}
-	if undecoded(text) {
-		return undecodedAdvice
+	if sheet.Undecoded(text) {
+		return sheet.UndecodedAdvice
 	}
 	return ""
 }

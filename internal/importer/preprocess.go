@@ -6,7 +6,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"holdfast/internal/sheet"
 )
+
+// maxSize bounds one file, and all that a set of XML files includes and expands to.
+const maxSize = 32 << 20
 
 const (
 	maxIncludeDepth = 16
@@ -148,9 +153,9 @@ func (p *preprocessor) include(doc *document, at place, pattern string, depth in
 var globLiteral = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 func (p *preprocessor) read(path string) (string, error) {
-	raw, err := readFile(path)
+	raw, err := sheet.ReadFile(path, maxSize)
 	if err != nil {
 		return "", err
 	}
-	return decode(raw, p.Encoding)
+	return sheet.Decode(raw, p.Encoding)
 }

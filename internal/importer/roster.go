@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"holdfast/internal/config"
+	"holdfast/internal/sheet"
 	"holdfast/routing"
 )
 
@@ -35,7 +36,7 @@ type skillColumn struct {
 type roster struct {
 	RosterOptions
 	path         string
-	header       row
+	header       sheet.Row
 	columns      map[role]int
 	skillColumns []skillColumn
 	// configured maps the skills of Into, as they are and in lower case, to their names.
@@ -46,14 +47,11 @@ type roster struct {
 
 // Roster imports a spreadsheet of agents. The YAML is an agents section, or with Into, a whole configuration.
 func Roster(path string, options RosterOptions) (Result, error) {
-	raw, err := readFile(path)
+	table, err := sheet.Read(path, rosterForm, sheet.Options{Sheet: options.Sheet, Encoding: options.Encoding})
 	if err != nil {
 		return Result{}, err
 	}
-	rows, err := readSheet(raw, options)
-	if err != nil {
-		return Result{}, fmt.Errorf("%s: %w", path, err)
-	}
+	rows := table.Rows
 	// The reader insists on a queue, so a lone section is checked beside one.
 	file := *cmp.Or(options.Into, &config.File{Config: routing.Config{Queues: []routing.Queue{routing.NewQueue("any")}}})
 	r := &roster{RosterOptions: options, path: path, columns: map[role]int{}, configured: skillNames(file), spellings: map[string]string{}}
@@ -93,15 +91,15 @@ func skillNames(file config.File) map[string]string {
 	return names
 }
 
-func (r *roster) locate(at row, format string, args ...any) string {
-	return fmt.Sprintf("%s: row %d: ", r.path, at.number) + fmt.Sprintf(format, args...)
+func (r *roster) locate(at sheet.Row, format string, args ...any) string {
+	return fmt.Sprintf("%s: row %d: ", r.path, at.Number) + fmt.Sprintf(format, args...)
 }
 
-func (r *roster) note(at row, format string, args ...any) {
+func (r *roster) note(at sheet.Row, format string, args ...any) {
 	r.notes = append(r.notes, r.locate(at, format, args...))
 }
 
-func (r *roster) fault(at row, format string, args ...any) {
+func (r *roster) fault(at sheet.Row, format string, args ...any) {
 	if len(r.faults) < maxFaults {
 		r.faults = append(r.faults, r.locate(at, format, args...))
 	} else if len(r.faults) == maxFaults {
@@ -110,13 +108,13 @@ func (r *roster) fault(at row, format string, args ...any) {
 }
 
 // merge updates the agents whom the rows name, and adds the rest after them.
-func (r *roster) merge(agents []routing.Profile, rows []row) []routing.Profile {
+func (r *roster) merge(agents []routing.Profile, rows []sheet.Row) []routing.Profile {
 	index, rowOf := map[string]int{}, map[string]int{}
 	for i, p := range agents {
 		index[p.ID] = i
 	}
 	for _, row := range rows {
-		if slices.Equal(row.cells, r.header.cells) { // Two exports were joined.
+		if slices.Equal(row.Cells, r.header.Cells) { // Two exports were joined.
 			continue
 		}
 		id := r.id(row)
@@ -134,7 +132,7 @@ func (r *roster) merge(agents []routing.Profile, rows []row) []routing.Profile {
 			r.fault(row, "there are more than %d agents", config.MaxAgents)
 			break
 		}
-		rowOf[id] = row.number
+		rowOf[id] = row.Number
 		r.fill(&agents[index[id]], row)
 	}
 	if len(rowOf) == 0 && len(r.faults) == 0 {

@@ -4,48 +4,41 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"holdfast/internal/config"
+	"holdfast/internal/sheet"
 	"holdfast/routing"
 )
 
 // read parses a row's cell in a role's column, if there is such a column, and reports a fault in it.
-func (r *roster) read(at row, role role, parse func(cell string) error) {
+func (r *roster) read(at sheet.Row, role role, parse func(cell string) error) {
 	if column, present := r.columns[role]; present {
 		r.readColumn(at, column, parse)
 	}
 }
 
-func (r *roster) readColumn(at row, column int, parse func(cell string) error) {
-	cell := at.cell(column)
-	if placeholder.MatchString(cell) {
+func (r *roster) readColumn(at sheet.Row, column int, parse func(cell string) error) {
+	cell := at.Cell(column)
+	if sheet.IsPlaceholder(cell) {
 		cell = ""
 	}
-	err := errors.New("it " + undecodedAdvice)
-	if !undecoded(cell) {
+	err := errors.New("it " + sheet.UndecodedAdvice)
+	if !sheet.Undecoded(cell) {
 		err = parse(cell)
 	}
 	if err != nil {
-		r.fault(at, "%s %.80q: %v", r.header.cells[column], at.cell(column), err)
+		r.fault(at, "%s %.80q: %v", r.header.Cells[column], at.Cell(column), err)
 	}
 }
 
 // id returns "" for a row that cannot be read further.
-func (r *roster) id(at row) (id string) {
-	// A cell beyond the last heading means that an unquoted separator has shifted the row.
-	width := len(r.header.cells)
-	for width > 0 && r.header.cells[width-1] == "" {
-		width--
-	}
-	if beyond := at.cells[min(width, len(at.cells)):]; strings.Join(beyond, "") != "" {
-		stray := beyond[slices.IndexFunc(beyond, func(cell string) bool { return cell != "" })]
-		r.fault(at, "%.80q is in a column with no heading; give it one, or put quotes round a cell that holds the separator", stray)
+func (r *roster) id(at sheet.Row) (id string) {
+	if err := at.Fits(r.header); err != nil {
+		r.fault(at, "%v", err)
 		return ""
 	}
 	r.read(at, idColumn, func(cell string) error {
-		if totalLabel.MatchString(cell) {
+		if sheet.IsTotal(cell) {
 			return errors.New("this is a row of totals, not an agent; remove it")
 		}
 		name, err := parseIdentifier(cell)
@@ -58,7 +51,7 @@ func (r *roster) id(at row) (id string) {
 }
 
 // fill sets what the roster has columns for, and leaves the rest of the profile alone.
-func (r *roster) fill(p *routing.Profile, at row) {
+func (r *roster) fill(p *routing.Profile, at sheet.Row) {
 	faults := len(r.faults)
 	r.fillEndpoint(p, at)
 	if _, listed := r.columns[skillsColumn]; listed || len(r.skillColumns) > 0 {
@@ -68,7 +61,7 @@ func (r *roster) fill(p *routing.Profile, at row) {
 	for _, column := range r.skillColumns {
 		r.readColumn(at, column.index, func(cell string) error {
 			if err := addSkill(p.Skills, column.skill, cell); err != nil {
-				return fmt.Errorf("%w; if the column is not a skill, give --ignore %q", err, r.header.cells[column.index])
+				return fmt.Errorf("%w; if the column is not a skill, give --ignore %q", err, r.header.Cells[column.index])
 			}
 			return nil
 		})
@@ -83,7 +76,7 @@ func (r *roster) fill(p *routing.Profile, at row) {
 	}
 }
 
-func (r *roster) fillEndpoint(p *routing.Profile, at row) {
+func (r *roster) fillEndpoint(p *routing.Profile, at sheet.Row) {
 	given := false
 	first := func(parse func(string) (string, error)) func(string) error {
 		return func(cell string) (err error) {
@@ -101,7 +94,7 @@ func (r *roster) fillEndpoint(p *routing.Profile, at row) {
 	}
 }
 
-func (r *roster) fillShifts(p *routing.Profile, at row) {
+func (r *roster) fillShifts(p *routing.Profile, at sheet.Row) {
 	var shifts routing.Schedule
 	if p.Shifts != nil {
 		shifts = *p.Shifts

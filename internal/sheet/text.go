@@ -1,4 +1,4 @@
-package importer
+package sheet
 
 import (
 	"fmt"
@@ -12,29 +12,27 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// maxSize bounds one file, and all that a set of XML files includes and expands to.
-const maxSize = 32 << 20
-
-// undecodedAdvice follows the name of a value for which [undecoded] holds.
-const undecodedAdvice = "is not readable text; save the file as UTF-8, or give its encoding, as in --encoding windows-1252"
+// UndecodedAdvice follows the name of a value for which [Undecoded] holds.
+const UndecodedAdvice = "is not readable text; save the file as UTF-8, or give its encoding, as in --encoding windows-1252"
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-func readFile(path string) ([]byte, error) {
+// ReadFile refuses a file of more than maxSize bytes, without reading it all.
+func ReadFile(path string, maxSize int) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }() // Nothing was written.
-	raw, err := io.ReadAll(io.LimitReader(f, maxSize+1))
+	raw, err := io.ReadAll(io.LimitReader(f, int64(maxSize)+1))
 	if len(raw) > maxSize {
 		return nil, fmt.Errorf("%s is larger than %d MB", path, maxSize>>20)
 	}
 	return raw, err
 }
 
-// decode reads bytes in a named encoding, or in UTF-8. A byte order mark overrides either.
-func decode(raw []byte, name string) (string, error) {
+// Decode reads bytes in a named encoding, or in UTF-8. A byte order mark overrides either.
+func Decode(raw []byte, name string) (string, error) {
 	charset := unicode.UTF8
 	if name != "" {
 		var err error
@@ -46,6 +44,6 @@ func decode(raw []byte, name string) (string, error) {
 	return lineEnds.Replace(string(text)), err
 }
 
-// undecoded reports whether a value had bytes of another encoding. Only values that
+// Undecoded reports whether a value had bytes of another encoding. Only values that
 // are used are asked, since such bytes do no harm in a comment or a column of remarks.
-func undecoded(value string) bool { return strings.ContainsRune(value, utf8.RuneError) }
+func Undecoded(value string) bool { return strings.ContainsRune(value, utf8.RuneError) }
