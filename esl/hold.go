@@ -15,10 +15,9 @@ const staffInterval = 500 * time.Millisecond
 
 // A stay is one caller's time in one queue.
 type stay struct {
-	queue routing.Queue
-	// unstaffedSince is when the queue was first seen with nobody at work, or zero.
-	unstaffedSince time.Time
-	announceAt     time.Time
+	routing.Stay
+	queue      routing.Queue
+	announceAt time.Time
 	// announcing holds the sounds still to come before the music.
 	announcing []string
 }
@@ -26,7 +25,7 @@ type stay struct {
 // hold plays music and rings each offer, until the caller is bridged or their
 // visit ends. Rings that have begun may finish before a rule takes the caller away.
 func (c *call) hold(ctx context.Context) (exit, error) {
-	s := &stay{}
+	s := &stay{Stay: routing.Stay{Admitted: c.state.Admitted}}
 	s.queue, _ = c.tenant.Config().Queue(c.state.Queue)
 	s.announceAt = time.Now().Add(s.queue.Announce.Every)
 	err := c.play(s.queue.Music, holdTone, true)
@@ -64,33 +63,18 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 
 // due returns the exit that a rule has made due, or how long there will be none.
 func (c *call) due(s *stay) (exit, time.Duration) {
-	maxWait := routing.Destination{Sound: s.queue.MaxWaitSound, Transfer: s.queue.MaxWaitTransfer}
 	queue, exists := c.tenant.Config().Queue(c.state.Queue)
 	if !exists {
-		return exit{maxWait, routing.QueueClosed}, 0
+		return exit{s.queue.AtMaxWait(), routing.QueueClosed}, 0
 	}
 	s.queue = queue
-	waited := c.tenant.Now().Sub(c.state.JoinedAt)
-	if waited >= queue.MaxWait {
-		return exit{maxWait, routing.TimedOut}, 0
+	watching := len(queue.Overflow) > 0
+	staffed := !watching || !c.tenant.Connected() || c.outlook("").Staffed
+	to, outcome, left := s.Due(&s.queue, &c.state.Call, staffed, c.tenant.Now())
+	if watching {
+		left = min(left, staffInterval)
 	}
-	if to, diverted := queue.Diverts(c.state.Class); diverted && !c.state.Admitted { // The lookup answered late.
-		return exit{to, routing.Overflowed}, 0
-	}
-	left, unstaffed := queue.MaxWait-waited, time.Duration(-1)
-	if len(queue.Overflow) > 0 {
-		if left = min(left, staffInterval); !c.tenant.Connected() || c.outlook("").Staffed {
-			s.unstaffedSince = time.Time{}
-		} else {
-			s.unstaffedSince = earliest(time.Now(), s.unstaffedSince)
-			unstaffed = time.Since(s.unstaffedSince)
-		}
-	}
-	to, due, notFor := queue.Overflows(waited, unstaffed)
-	if due {
-		return exit{to, routing.Overflowed}, 0
-	}
-	return exit{}, min(left, notFor)
+	return exit{to, outcome}, left
 }
 
 func (c *call) outlook(key string) (o routing.Outlook) {

@@ -69,7 +69,7 @@ func (c *call) route(ctx context.Context) error {
 func (c *call) follow(ctx context.Context, next exit) (err error) {
 	for err == nil {
 		to := next.to
-		c.state.Skills, c.state.Priority = c.state.Skills.And(to.Skills), c.state.Priority+to.Priority
+		c.state.Heed(to)
 		if to.Queue == "" && to.Menu == nil {
 			return c.turnAway(ctx, next)
 		}
@@ -93,14 +93,15 @@ func (c *call) follow(ctx context.Context, next exit) (err error) {
 	return err
 }
 
-// join puts the caller in a queue. One who comes from another starts a new visit, and brings their wait with them.
+// join puts the caller in a queue.
 func (c *call) join(queue string) error {
 	next, now := c.state, c.tenant.Now()
-	if next.Queue != "" {
-		next = next.successor(next.Visit+1, now)
-		next.Priority, next.Agent, next.Admitted = next.Priority+now.Sub(next.JoinedAt), "", false
+	call := next.Joining(queue, now)
+	if call.Visit != next.Visit {
+		next = next.successor(call.Visit, now)
+		next.Admitted = false
 	}
-	next.Queue, next.JoinedAt, next.Priority = queue, now, min(max(next.Priority, -routing.MaxPriority), routing.MaxPriority)
+	next.Call = call
 	settings, _ := c.tenant.Config().Queue(queue)
 	_, err := c.act(c.mine().set(next.assignment()), c.mine().markJoined(next.Call), c.mine().setText(varMusic, cmp.Or(settings.Music, holdTone)))
 	if err == nil {

@@ -67,22 +67,27 @@ func (s *Schedule) begins(span Span, date time.Time) bool {
 
 // NextClose returns the first instant after a time at which the schedule goes
 // from open to closed, or zero if that does not happen within five weeks.
-func (s *Schedule) NextClose(after time.Time) time.Time {
-	// It can close only where a span ends or the zone's offset changes.
+func (s *Schedule) NextClose(after time.Time) time.Time { return s.next(after, false) }
+
+// NextOpen is the same for going from closed to open.
+func (s *Schedule) NextOpen(after time.Time) time.Time { return s.next(after, true) }
+
+func (s *Schedule) next(after time.Time, open bool) time.Time {
+	// It can change only where a span begins or ends, or the zone's offset changes.
 	for from, last := after, after.Add(35*day); from.Before(last); {
 		local := from.In(s.location())
 		_, offset := local.Zone()
 		clock := time.Duration(from.Unix()+int64(offset)) * time.Second % day
 		step := day
 		for _, span := range s.Spans {
-			step = min(step, (span.To-clock+day-1)%day+1)
+			step = min(step, (span.From-clock+day-1)%day+1, (span.To-clock+day-1)%day+1)
 		}
 		next := from.Truncate(time.Second).Add(step)
 		// On the last day of a leap year, ZoneBounds can give an end that has passed.
 		if _, change := local.ZoneBounds(); change.After(from) && change.Before(next) {
 			next = change
 		}
-		if s.Open(next.Add(-time.Second)) && !s.Open(next) {
+		if s.Open(next) == open && s.Open(next.Add(-time.Second)) != open {
 			return next.UTC()
 		}
 		from = next

@@ -48,6 +48,7 @@ func TestASpanFollowsTheWallClock(t *testing.T) {
 			for at := utc(c.from); !at.After(utc(c.closes)); at = at.Add(time.Minute) {
 				require.Equal(t, !at.Before(utc(c.opens)) && at.Before(utc(c.closes)), c.schedule.Open(at), "at %v", at)
 			}
+			require.Equal(t, utc(c.opens), c.schedule.NextOpen(utc(c.opens).Add(-time.Minute)))
 			require.Equal(t, utc(c.closes), c.schedule.NextClose(utc(c.from)))
 		})
 	}
