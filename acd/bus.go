@@ -23,4 +23,18 @@ type Bus interface {
 	// and a recreated topic. It calls listening whenever it becomes able or
 	// unable to hear them all.
 	FollowAssignments(ctx context.Context, deliver func(Message), listening func(bool)) error
+
+	// FollowEvents passes on each partition's events in order, from the mark of
+	// its stream or else from its start, until ctx ends. It calls deliver from
+	// several goroutines, and outlasts what FollowAssignments does.
+	FollowEvents(ctx context.Context, marks map[string]string, deliver func(Stretch), listening func(bool)) error
+}
+
+// A Stretch is some consecutive messages of one partition.
+type Stretch struct {
+	// Stream names the partition, and Mark the place after these messages.
+	Stream, Mark string
+	Messages     []Message
+	// Skipped means that messages before these may have gone unread.
+	Skipped bool
 }

@@ -8,6 +8,8 @@
 //     step with the call's latest report (desk.go).
 //   - The worker that holds the lease dispatches (worker.go), repairs
 //     (repair.go) and relays events (relay.go).
+//   - Durable readers follow the log's events (reader.go), and a [Consumer]
+//     is fed from there or from the [Bus] (feed.go).
 //   - An offer reaches its ticket through the log or through the [Bus],
 //     whichever is first (ticket.go, assignment.go).
 //

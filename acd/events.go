@@ -13,63 +13,64 @@ import (
 	"holdfast/routing"
 )
 
-// eventSchema is the version of the events' data.
-const eventSchema = 1
+const (
+	// eventSchema is the version of the events' data.
+	eventSchema = 1
+	// EventPrefix turns one of routing's types of event into an Event's.
+	EventPrefix = "holdfast."
+	// GapType is the type of an event that says that others may be missing.
+	GapType = EventPrefix + "gap"
+)
 
-// A cloudEvent is an event in the JSON format of CloudEvents 1.0.
-type cloudEvent struct {
-	SpecVersion   string    `json:"specversion"`
-	ID            string    `json:"id"`
-	Source        string    `json:"source"`
-	Type          string    `json:"type"`
-	Subject       string    `json:"subject"`
-	Time          time.Time `json:"time"`
-	Tenant        string    `json:"tenant"`
-	SchemaVersion int       `json:"schemaversion"`
-	Data          any       `json:"data"`
+// An Event is a CloudEvent 1.0, in its JSON format.
+type Event struct {
+	SpecVersion   string          `json:"specversion"`
+	ID            string          `json:"id"`
+	Source        string          `json:"source"`
+	Type          string          `json:"type"`
+	Subject       string          `json:"subject"`
+	Time          time.Time       `json:"time"`
+	Tenant        string          `json:"tenant"`
+	SchemaVersion int             `json:"schemaversion"`
+	Data          json.RawMessage `json:"data"`
 }
 
-// encodeEvents returns a JSON array of CloudEvents. An id follows from the
-// event's identity, or else from its place in the commit.
+// NewEvents returns the events of one commit. An id follows from the event's
+// identity, or else from its place in the commit.
+func NewEvents(tenant, commitID string, events []routing.Event) []Event {
+	made := make([]Event, len(events))
+	for i, e := range events {
+		name := tenant + "/" + cmp.Or(e.Identity, commitID+"/"+strconv.Itoa(i))
+		made[i] = Event{
+			SpecVersion: "1.0", ID: uuid.NewSHA1(uuid.NameSpaceURL, []byte(name)).String(),
+			Source: "/holdfast/" + tenant, Type: EventPrefix + e.Type, Subject: e.Subject, Time: e.Time,
+			Tenant: tenant, SchemaVersion: eventSchema, Data: mustJSON(e.Data),
+		}
+	}
+	return made
+}
+
 func encodeEvents(tenant, commitID string, events []routing.Event) []byte {
 	if len(events) == 0 {
 		return nil
 	}
-	encoded := make([]cloudEvent, len(events))
-	for i, e := range events {
-		name := tenant + "/" + cmp.Or(e.Identity, commitID+"/"+strconv.Itoa(i))
-		encoded[i] = cloudEvent{
-			SpecVersion: "1.0", ID: uuid.NewSHA1(uuid.NameSpaceURL, []byte(name)).String(),
-			Source: "/holdfast/" + tenant, Type: "holdfast." + e.Type, Subject: e.Subject, Time: e.Time,
-			Tenant: tenant, SchemaVersion: eventSchema, Data: e.Data,
-		}
-	}
-	return mustJSON(encoded)
+	return mustJSON(NewEvents(tenant, commitID, events))
 }
 
-// eventMessages splits an entry's events into messages keyed by their subjects.
-func eventMessages(events []byte) ([]Message, error) {
-	if len(events) == 0 {
+// DecodeEvents reads the events of one entry of the log.
+func DecodeEvents(encoded []byte) (events []Event, err error) {
+	if len(encoded) == 0 {
 		return nil, nil
 	}
-	var encoded []json.RawMessage
-	if err := json.Unmarshal(events, &encoded); err != nil {
+	if err := json.Unmarshal(encoded, &events); err != nil {
 		return nil, fmt.Errorf("%w: events: %w", ErrFormat, err)
 	}
-	messages := make([]Message, len(encoded))
-	for i, value := range encoded {
-		var e struct{ Subject string }
-		if err := json.Unmarshal(value, &e); err != nil {
-			return nil, fmt.Errorf("%w: event: %w", ErrFormat, err)
-		}
-		messages[i] = Message{Key: e.Subject, Value: value}
-	}
-	return messages, nil
+	return events, nil
 }
 
-// gapData says which events may be missing.
-type gapData struct {
-	// Cause is "failover", "backlog_full" or "unwitnessed".
+// GapData says which events may be missing.
+type GapData struct {
+	// Cause is "failover", "backlog_full", "trimmed", "unreadable" or "unwitnessed".
 	Cause string `json:"cause"`
 	// Commits is how many were dropped, where that is known.
 	Commits uint64 `json:"commits,omitempty"`
@@ -77,9 +78,14 @@ type gapData struct {
 	Keys []string `json:"keys,omitempty"`
 }
 
-func gapEvent(at time.Time, after Position, data gapData) routing.Event {
+func gapEvent(at time.Time, after Position, data GapData) routing.Event {
 	identity := fmt.Sprintf("gap/%s/%s/%d", data.Cause, after.ID, data.Commits)
 	return routing.Event{Type: "gap", Subject: "gap", Time: at, Identity: identity, Data: data}
+}
+
+// gap returns an event for one reader alone, which has missed what followed a position.
+func (t *Tenant) gap(after Position, data GapData) []Event {
+	return NewEvents(t.name, "", []routing.Event{gapEvent(t.Now(), after, data)})
 }
 
 // markUnwitnessed adds a gap for the contacts that repair ends in the menu or while
@@ -95,6 +101,6 @@ func markUnwitnessed(c *routing.Change, at time.Time) {
 		}
 	}
 	if slices.Sort(keys); len(keys) > 0 {
-		c.Events = append(c.Events, routing.Event{Type: "gap", Subject: "gap", Time: at, Data: gapData{Cause: "unwitnessed", Keys: keys}})
+		c.Events = append(c.Events, routing.Event{Type: "gap", Subject: "gap", Time: at, Data: GapData{Cause: "unwitnessed", Keys: keys}})
 	}
 }

@@ -20,9 +20,9 @@ const (
 var errTrimmed = errors.New("the log has been trimmed")
 
 // readAfter returns the entries that continue the log from a position, waiting
-// briefly for some. With errTrimmed it returns the oldest that are left.
-func (t *Tenant) readAfter(ctx context.Context, at Position) ([]Entry, error) {
-	entries, err := t.store.Read(ctx, t.name, at.Seq, readBatch, readWait)
+// that long for some. With errTrimmed it returns the oldest that are left.
+func (t *Tenant) readAfter(ctx context.Context, at Position, wait time.Duration) ([]Entry, error) {
+	entries, err := t.store.Read(ctx, t.name, at.Seq, readBatch, wait)
 	switch {
 	case err != nil:
 		return nil, err
@@ -59,7 +59,7 @@ func (t *Tenant) advance(ctx context.Context) error {
 	if t.state == nil {
 		return t.reload(ctx, false)
 	}
-	entries, err := t.readAfter(ctx, t.state.at)
+	entries, err := t.readAfter(ctx, t.state.at, readWait)
 	if forked := errors.Is(err, ErrForked); forked || errors.Is(err, errTrimmed) {
 		t.log.Warn("reloading every record", zap.Error(err))
 		t.locked(t.disturb)
@@ -131,7 +131,7 @@ func (t *Tenant) mendFork(ctx context.Context) error {
 			return err
 		}
 		d := &draft{Change: survivor.floor.Begin(t.Now()), tokens: map[string]*Token{}}
-		d.Events = append(d.Events, gapEvent(t.Now(), t.state.at, gapData{Cause: "failover"}))
+		d.Events = append(d.Events, gapEvent(t.Now(), t.state.at, GapData{Cause: "failover"}))
 		t.locked(func() {
 			empty := survivor.floor.Setup() == nil
 			if empty || !survivor.term.Began.After(t.state.term.Began) {

@@ -90,10 +90,14 @@ func (c *cluster) worker() *member { return c.start(false, true) }
 
 func (c *cluster) start(node, worker bool) *member {
 	m := &member{metrics: prometheus.NewRegistry(), link: &link{cluster: c}}
-	m.service = acd.New(acd.Options{
-		ID: uuid.NewString(), Node: node, Worker: worker, Store: m.link, StoreName: "redis", Backlog: c.backlog, Bus: c.bus,
+	options := acd.Options{
+		ID: uuid.NewString(), Node: node, Worker: worker, Store: m.link, StoreName: "redis", Backlog: c.backlog,
 		Switches: c.switches, Log: zaptest.NewLogger(c.t, zaptest.Level(zap.WarnLevel)), Metrics: m.metrics,
-	})
+	}
+	if c.bus != nil {
+		options.Bus = c.bus
+	}
+	m.service = acd.New(options)
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- m.service.Run(ctx) }()
@@ -224,6 +228,8 @@ type bus struct {
 	listeners   []func(acd.Message)
 	// held keeps assignments from their listeners.
 	held bool
+	// expired counts the oldest events, which can no longer be followed.
+	expired int
 }
 
 func (b *bus) PublishEvents(_ context.Context, events []acd.Message) error {

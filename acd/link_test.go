@@ -14,6 +14,8 @@ type link struct {
 	cut     atomic.Bool
 	// mute loses the replies to commits, which are made all the same.
 	mute atomic.Bool
+	// ahead moves the store's clock on.
+	ahead atomic.Int64
 }
 
 func through[T any](l *link, call func(acd.Store) (T, error)) (result T, err error) {
@@ -65,8 +67,13 @@ func (l *link) Read(ctx context.Context, tenant string, after uint64, limit int,
 	return through(l, func(s acd.Store) ([]acd.Entry, error) { return s.Read(ctx, tenant, after, limit, wait) })
 }
 
-func (l *link) Cursor(ctx context.Context, tenant, reader string) (acd.Position, error) {
-	return through(l, func(s acd.Store) (acd.Position, error) { return s.Cursor(ctx, tenant, reader) })
+func (l *link) Cursors(ctx context.Context, tenant string) ([]acd.Cursor, error) {
+	return through(l, func(s acd.Store) ([]acd.Cursor, error) { return s.Cursors(ctx, tenant) })
+}
+
+func (l *link) Release(ctx context.Context, tenant, reader string) error {
+	_, err := through(l, func(s acd.Store) (any, error) { return nil, s.Release(ctx, tenant, reader) })
+	return err
 }
 
 func (l *link) Advance(ctx context.Context, tenant, reader string, to acd.Position) error {
@@ -83,5 +90,5 @@ func (l *link) Beat(ctx context.Context, tenant, member string, note []byte) (no
 		now, beats, err = s.Beat(ctx, tenant, member, note)
 		return now, err
 	})
-	return now, beats, err
+	return now.Add(time.Duration(l.ahead.Load())), beats, err
 }

@@ -11,6 +11,8 @@ type metrics struct {
 	results, offers, relayed *prometheus.CounterVec
 	conflicts, unsent        prometheus.Counter
 	listening                prometheus.Gauge
+	fed                      *prometheus.CounterVec
+	feedUp                   *prometheus.GaugeVec
 
 	service *Service
 	gauges  map[string]*prometheus.Desc
@@ -28,8 +30,12 @@ func newMetrics(s *Service) *metrics {
 		conflicts: counter("commit_conflicts_total", "Commits that were made again because another came first.").WithLabelValues(),
 		unsent:    counter("assignments_unsent_total", "Results that Kafka did not take, and only the store carried.").WithLabelValues(),
 		listening: prometheus.NewGauge(prometheus.GaugeOpts{Name: "holdfast_kafka_listening", Help: "Whether this node hears Kafka's results."}),
-		service:   s,
-		gauges:    map[string]*prometheus.Desc{},
+		fed:       counter("feed_events_total", "Events that a consumer in this process has taken.", "consumer"),
+		feedUp: auto.NewGaugeVec(prometheus.GaugeOpts{
+			Name: "holdfast_feed_up", Help: "Whether a consumer whose turn it is hears events and takes them.",
+		}, []string{"consumer"}),
+		service: s,
+		gauges:  map[string]*prometheus.Desc{},
 	}
 	gauge := func(name, help string, labels ...string) {
 		m.gauges[name] = prometheus.NewDesc("holdfast_"+name, help, append([]string{"tenant"}, labels...), nil)
@@ -38,7 +44,7 @@ func newMetrics(s *Service) *metrics {
 	gauge("worker_active", "Whether this process holds the tenant's lease.")
 	gauge("nodes_live", "Nodes whose heartbeats the active worker sees.")
 	gauge("contacts_unconfirmed", "Contacts that neither a node nor a switch vouches for.")
-	gauge("event_backlog", "Commits whose events Kafka has yet to take.")
+	gauge("event_backlog", "Commits whose events a reader of the log has yet to take.", "reader")
 	gauge("event_backlog_limit", "The backlog at which the oldest events are dropped.")
 	gauge("queue_waiting", "Callers not yet answered.", "queue")
 	gauge("queue_longest_wait_seconds", "The wait of the oldest caller not yet answered.", "queue")
@@ -95,9 +101,9 @@ func (t *Tenant) measure(set func(name string, value float64, labels ...string))
 	}
 	set("nodes_live", live)
 	set("contacts_unconfirmed", float64(t.unconfirmed))
-	if t.service.Bus != nil {
-		set("event_backlog", float64(t.state.at.Seq-min(t.relayed.Seq, t.state.at.Seq)))
-		set("event_backlog_limit", float64(t.service.Backlog))
+	set("event_backlog_limit", float64(t.service.Backlog))
+	for _, c := range t.cursors {
+		set("event_backlog", float64(t.behind(c.Position)), c.Reader)
 	}
 	for _, q := range t.state.floor.Summary() {
 		set("queue_waiting", float64(q.Waiting), q.Name)

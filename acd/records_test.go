@@ -46,7 +46,8 @@ func TestAnEventIsACloudEventWhoseIDFollowsFromItsStep(t *testing.T) {
 		Outcome: routing.Abandoned, EndedAt: at.Add(time.Second),
 	})
 	for _, commitID := range []string{"one commit", "another"} {
-		messages, err := eventMessages(encodeEvents("default", commitID, change.Events))
+		events, err := DecodeEvents(encodeEvents("default", commitID, change.Events))
+		messages := eventMessages(events)
 		require.NoError(t, err)
 		require.Equal(t, "100:u", messages[2].Key)
 		require.JSONEq(t, `{

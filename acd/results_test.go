@@ -92,11 +92,11 @@ func TestTheStoreAloneDeliversAResultAndEventsFollowInOrder(t *testing.T) {
 	ticket.Report(r)
 	require.Equal(t, "b", r.Legs[0].Offer.Agent)
 	require.Equal(t, 2.0, node.metric(t, "holdfast_results_total", "redis"))
-	require.Positive(t, worker.metric(t, "holdfast_event_backlog", "default"))
+	eventually(t, "the backlog shows", func() bool { return worker.metric(t, "holdfast_event_backlog", "kafka") > 0 })
 
 	c.bus.down.Store(false)
 	c.bus.tells(t, "call", "arrived", "queued", "offered", "missed", "offered", "answered")
-	eventually(t, "the backlog drains", func() bool { return worker.metric(t, "holdfast_event_backlog", "default") == 0 })
+	eventually(t, "the backlog drains", func() bool { return worker.metric(t, "holdfast_event_backlog", "kafka") == 0 })
 }
 
 func TestLateAssignmentsRingNobody(t *testing.T) {
@@ -146,7 +146,7 @@ func TestAFullBacklogIsMarkedByAGapAndStopsNoRouting(t *testing.T) {
 		worker.setState(t, "a", routing.Ready)
 	}
 	offered(t, node.Submit(node.report("call")), 1)
-	delivered, err := c.store.Cursor(t.Context(), acd.DefaultTenant, "kafka")
+	delivered, err := worker.Cursor(t.Context(), "kafka")
 	require.NoError(t, err)
 
 	c.bus.down.Store(false)

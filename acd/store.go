@@ -35,13 +35,16 @@ type Store interface {
 	// With none, it waits for one for as long as wait, which is at most a second.
 	Read(ctx context.Context, tenant string, after uint64, limit int, wait time.Duration) ([]Entry, error)
 
-	// Cursor returns how far a durable reader has got, or the zero Position.
-	Cursor(ctx context.Context, tenant, reader string) (Position, error)
+	// Cursors returns how far each durable reader has got, by name.
+	Cursors(ctx context.Context, tenant string) ([]Cursor, error)
 
-	// Advance moves a durable reader's cursor, never backwards, and trims the
-	// log to the slowest cursor, sparing the newest LogTail entries. It returns
-	// ErrForked if the position is past the head, or the log holds another entry there.
+	// Advance sets a durable reader's cursor, and trims the log to the slowest
+	// cursor, sparing the newest LogTail entries. It returns ErrForked if the
+	// position is past the head, or the log holds another entry there.
 	Advance(ctx context.Context, tenant, reader string, to Position) error
+
+	// Release deletes a cursor, if there is one.
+	Release(ctx context.Context, tenant, reader string) error
 
 	// Lease takes or renews the named lease, and reports whether holder has
 	// it. A ttl of zero gives it up.
@@ -67,6 +70,14 @@ const (
 type Position struct {
 	Seq uint64
 	ID  string
+}
+
+// A Cursor keeps the entries after its position in the log.
+type Cursor struct {
+	Reader string
+	Position
+	// At is when it was last set, by the store's clock.
+	At time.Time
 }
 
 // A Record is a value and the ID of the commit that wrote it.

@@ -43,10 +43,10 @@ type Tenant struct {
 	roster    roster
 	// doors is replaced, never altered, since heartbeats read it without the lock.
 	doors map[string]Door
-	// While this process is the worker: how far it has relayed events, and how
+	// While this process is the worker: how far the log's readers have got, and how
 	// many contacts neither a node nor a switch vouches for.
 	leading     bool
-	relayed     Position
+	cursors     []Cursor
 	unconfirmed int
 }
 

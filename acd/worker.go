@@ -31,7 +31,7 @@ var errTermOver = errors.New("the lease has gone, or the store may have failed o
 
 // work stands by, and serves a term whenever it gets the tenant's lease.
 func (t *Tenant) work(ctx context.Context) error {
-	defer t.resign(ctx)
+	defer t.giveUp(ctx, workerLease)
 	for ctx.Err() == nil {
 		if t.renew(ctx) == nil {
 			t.locked(func() { t.leading = true })
@@ -52,11 +52,11 @@ func (t *Tenant) renew(ctx context.Context) error {
 	return t.check(ctx, err)
 }
 
-// resign spares the next worker the wait for the lease to lapse.
-func (t *Tenant) resign(ctx context.Context) {
+// giveUp spares the next holder the wait for a lease to lapse.
+func (t *Tenant) giveUp(ctx context.Context, lease string) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseInterval)
 	defer cancel()
-	_, _ = t.store.Lease(ctx, t.name, workerLease, t.service.ID, 0) // If this fails, it lapses.
+	_, _ = t.store.Lease(ctx, t.name, lease, t.service.ID, 0) // If this fails, it lapses.
 }
 
 // serveTerm does the lease holder's work until the lease goes or the store gives any trouble.
@@ -78,6 +78,7 @@ func (t *Tenant) serveTerm(ctx context.Context) error {
 		}
 		return errTermOver
 	})
+	group.Go(func() error { return t.tendCursors(ctx) })
 	if t.service.Bus != nil {
 		group.Go(func() error { return t.relay(ctx) })
 	}

@@ -53,17 +53,24 @@ groups:
           summary: "Nothing vouches for some contacts of tenant {{ $labels.tenant }}, and their agents stay held. Mend the switch, release the agents, or declare the switch lost."
 
       - alert: HoldfastEventBacklogGrowing
-        expr: max by (tenant) (holdfast_event_backlog / holdfast_event_backlog_limit) > 0.1
+        expr: max by (tenant, reader) (holdfast_event_backlog / ignoring (reader) group_left holdfast_event_backlog_limit) > 0.1
         for: 1m
         labels: {severity: warning}
         annotations:
-          summary: "The event backlog of tenant {{ $labels.tenant }} is at {{ $value | humanizePercentage }} of its limit. Mend Kafka."
+          summary: "The event backlog of tenant {{ $labels.tenant }} is at {{ $value | humanizePercentage }} of its limit. Mend its reader, {{ $labels.reader }}."
 
       - alert: HoldfastEventBacklogHalfFull
-        expr: max by (tenant) (holdfast_event_backlog / holdfast_event_backlog_limit) > 0.5
+        expr: max by (tenant, reader) (holdfast_event_backlog / ignoring (reader) group_left holdfast_event_backlog_limit) > 0.5
         labels: {severity: critical}
         annotations:
-          summary: "Tenant {{ $labels.tenant }} will lose events when its backlog is full. Mend Kafka, or raise HOLDFAST_BACKLOG."
+          summary: "{{ $labels.reader }} will lose events of tenant {{ $labels.tenant }} when the backlog is full. Mend it, or raise HOLDFAST_BACKLOG."
+
+      - alert: HoldfastFeedStalled
+        expr: holdfast_feed_up == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.consumer }} takes no events on {{ $labels.instance }}. Its log says whether Kafka or its database is at fault."
 
       - alert: HoldfastKafkaResultsUnheard
         expr: holdfast_kafka_listening == 0

@@ -13,7 +13,7 @@ tests:
       - {series: 'holdfast_nodes_live{tenant="a",instance="w2"}', values: 2x9 0 2x31}
       - {series: 'holdfast_switch_up{switch="s",instance="w2"}', values: 1x9 0 1x31}
       - {series: 'holdfast_contacts_unconfirmed{tenant="a",instance="w2"}', values: 0x9 4 4 0x30}
-      - {series: 'holdfast_event_backlog{tenant="a",instance="w2"}', values: 900x42}
+      - {series: 'holdfast_event_backlog{reader="kafka",tenant="a",instance="w2"}', values: 900x42}
       - {series: 'holdfast_event_backlog_limit{tenant="a",instance="w2"}', values: 500000x42}
       - {series: 'holdfast_kafka_listening{instance="n1"}', values: 1x9 0x5 1x26}
       - {series: 'holdfast_assignments_unsent_total{instance="w2"}', values: 0x9 7x32}
@@ -78,9 +78,10 @@ tests:
       - {series: 'holdfast_store_up{tenant="a",instance="w1"}', values: 1x60}
       - {series: 'holdfast_kafka_listening{instance="n1"}', values: 0x60}
       - {series: 'holdfast_assignments_unsent_total{instance="w1"}', values: 0+5x60}
-      - {series: 'holdfast_event_backlog{tenant="a",instance="w1"}', values: 0+2000x60}
+      - {series: 'holdfast_feed_up{consumer="history",instance="a1"}', values: 0x60}
+      - {series: 'holdfast_event_backlog{reader="kafka",tenant="a",instance="w1"}', values: 0+2000x60}
       - {series: 'holdfast_event_backlog_limit{tenant="a",instance="w1"}', values: 500000x60}
-      - {series: 'holdfast_event_backlog{tenant="b",instance="w1"}', values: 0+8000x60}
+      - {series: 'holdfast_event_backlog{reader="history",tenant="b",instance="w1"}', values: 0+8000x60}
       - {series: 'holdfast_event_backlog_limit{tenant="b",instance="w1"}', values: 500000x60}
     promql_expr_test:
       - eval_time: 6m
@@ -88,9 +89,10 @@ tests:
         exp_samples:
           - {labels: '{alertname="HoldfastKafkaResultsUnheard",severity="warning",instance="n1"}', value: 1}
           - {labels: '{alertname="HoldfastKafkaResultsUnsent",severity="warning",instance="w1"}', value: 1}
-          - {labels: '{alertname="HoldfastEventBacklogGrowing",severity="warning",tenant="a"}', value: 1}
-          - {labels: '{alertname="HoldfastEventBacklogGrowing",severity="warning",tenant="b"}', value: 1}
-          - {labels: '{alertname="HoldfastEventBacklogHalfFull",severity="critical",tenant="b"}', value: 1}
+          - {labels: '{alertname="HoldfastEventBacklogGrowing",severity="warning",reader="kafka",tenant="a"}', value: 1}
+          - {labels: '{alertname="HoldfastEventBacklogGrowing",severity="warning",reader="history",tenant="b"}', value: 1}
+          - {labels: '{alertname="HoldfastEventBacklogHalfFull",severity="critical",reader="history",tenant="b"}', value: 1}
+          - {labels: '{alertname="HoldfastFeedStalled",severity="warning",consumer="history",instance="a1"}', value: 1}
 
   - name: one node is full, and another does not know a switch
     interval: 10s

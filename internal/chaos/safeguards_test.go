@@ -53,7 +53,7 @@ var safeguards = []safeguard{{
 	columns: []check.Column{check.Reordered},
 }, {
 	name:    "keeping events until Kafka has them",
-	removal: testcluster.Edit{File: "acd/relay.go", Old: "err := t.publishEvents(ctx, messages); err != nil", New: "err := t.publishEvents(ctx, messages); false"},
+	removal: testcluster.Edit{File: "acd/relay.go", Old: "eventMessages(events)); refusal != nil", New: "eventMessages(events)); false"},
 	scenes:  []scene{lasting(1, kafkaDown)},
 	columns: []check.Column{check.EventsMissing},
 }}

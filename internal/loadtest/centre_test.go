@@ -128,7 +128,7 @@ func (c *centre) settle() { testserver.Until(c, "nothing is left of any call", c
 func (c *centre) endings() (endings []Ending) {
 	testserver.Until(c, "Kafka has every event", func() error {
 		for _, worker := range c.workers {
-			if text, _ := worker.Get("/metrics"); strings.Contains(text, `holdfast_event_backlog{tenant="default"} 0`+"\n") {
+			if text, _ := worker.Get("/metrics"); strings.Contains(text, `holdfast_event_backlog{reader="kafka",tenant="default"} 0`+"\n") {
 				return nil
 			}
 		}

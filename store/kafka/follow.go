@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strconv"
 	"sync"
 	"time"
 
@@ -21,17 +22,42 @@ var errStarting = errors.New("a partition is not being read yet")
 // partition, which is before it calls listening(true). It calls listening from
 // one goroutine, and returns nil when ctx ends or the bus is closed.
 func (b *Bus) FollowAssignments(ctx context.Context, deliver func(acd.Message), listening func(bool)) error {
+	b.follow(ctx, assignmentsTopic(), listening, func(r *reader, late bool) {
+		// Whatever a partition holds that appears later was published after we began.
+		r.skipOld = !late
+		r.deliver = func(messages []acd.Message, _ bool) {
+			for _, m := range messages {
+				deliver(m)
+			}
+		}
+	})
+	return nil
+}
+
+// FollowEvents implements acd.Bus. It uses no consumer group, so marks are the only memory.
+func (b *Bus) FollowEvents(ctx context.Context, marks map[string]string, deliver func(acd.Stretch), listening func(bool)) error {
+	b.follow(ctx, eventsTopic(), listening, func(r *reader, _ bool) {
+		stream := "kafka/" + strconv.Itoa(r.partition)
+		r.place = parsePlace(marks[stream])
+		r.deliver = func(messages []acd.Message, skipped bool) {
+			deliver(acd.Stretch{Stream: stream, Mark: r.place.String(), Messages: messages, Skipped: skipped})
+		}
+	})
+	return nil
+}
+
+func (b *Bus) follow(ctx context.Context, t topic, listening func(bool), prepare func(r *reader, late bool)) {
 	ctx, cancel := b.untilClosed(ctx)
 	defer cancel()
-	f := &follower{bus: b, deliver: deliver, listening: listening, reports: make(chan report)}
+	f := &follower{bus: b, topic: t, prepare: prepare, listening: listening, reports: make(chan report)}
 	f.run(ctx)
-	return nil
 }
 
 // A follower keeps one reader on each partition, and sums up how they fare.
 type follower struct {
 	bus       *Bus
-	deliver   func(acd.Message)
+	topic     topic
+	prepare   func(r *reader, late bool)
 	listening func(bool)
 	reports   chan report
 	readers   sync.WaitGroup
@@ -72,12 +98,12 @@ func (f *follower) run(ctx context.Context) {
 // discover starts readers for new partitions. Those of vanished partitions
 // keep trying, and so keep their place in case the metadata was wrong.
 func (f *follower) discover(ctx context.Context) {
-	f.partitions, f.topicFault = f.bus.partitionsOf(ctx, assignmentsTopic())
-	// Whatever a partition holds that appears later was published after we began.
-	skipOld := len(f.faults) == 0
+	f.partitions, f.topicFault = f.bus.partitionsOf(ctx, f.topic)
+	late := len(f.faults) > 0
 	for partition := len(f.faults); partition < f.partitions; partition++ {
 		f.faults = append(f.faults, errStarting)
-		r := &reader{client: f.bus.client, partition: partition, skipOld: skipOld, deliver: f.deliver}
+		r := &reader{client: f.bus.client, topic: f.topic.name, partition: partition}
+		f.prepare(r, late)
 		f.readers.Go(func() {
 			r.run(ctx, func(fault error) {
 				select {
@@ -92,11 +118,11 @@ func (f *follower) discover(ctx context.Context) {
 func (f *follower) announce() {
 	fault := cmp.Or(f.topicFault, cmp.Or(f.faults[:f.partitions]...))
 	if fault == nil && f.warned {
-		f.bus.log.Info("hearing assignments from Kafka again")
+		f.bus.log.Info("hearing from Kafka again", zap.String("topic", f.topic.name))
 		f.warned = false
 	}
 	if fault != nil && !f.warned && !errors.Is(fault, errStarting) {
-		f.bus.log.Warn("cannot hear assignments from Kafka", zap.Error(fault))
+		f.bus.log.Warn("cannot hear from Kafka", zap.String("topic", f.topic.name), zap.Error(fault))
 		f.warned = true
 	}
 	if hearing := fault == nil; hearing != f.hearing {

@@ -3,6 +3,8 @@ package kafka
 import (
 	"context"
 	"errors"
+	"fmt"
+	"hash/fnv"
 	"io"
 	"time"
 
@@ -18,22 +20,48 @@ const (
 	fetchBytes = 1 << 20
 )
 
-// A reader follows one partition of the assignments.
+var errNoRecord = errors.New("the broker has yet to show a record that it lists")
+
+// A reader follows one partition.
 type reader struct {
 	client    *kafkago.Client
+	topic     string
 	partition int
-	deliver   func(acd.Message)
-	skipOld   bool // start at the end
+	// deliver is called once place has moved past the messages.
+	deliver func(messages []acd.Message, skipped bool)
+	skipOld bool // start at the end
+	place   place
+}
 
+// A place is the next offset, and a digest of the record before it, or zero. kafka-go does
+// not know topic ids, so finding that record again is the only proof that the topic is the same.
+type place struct {
 	next int64
-	// last is the record before next. kafka-go does not know topic ids, so
-	// finding it there again is the only proof that the topic is the same.
-	last record
+	last uint64
+}
+
+const placeFormat = "v1 %d %x"
+
+func (p place) String() string { return fmt.Sprintf(placeFormat, p.next, p.last) }
+
+// parsePlace takes anything but a place for the start, which skips nothing.
+func parsePlace(mark string) (p place) {
+	if _, err := fmt.Sscanf(mark, placeFormat, &p.next, &p.last); err != nil {
+		return place{}
+	}
+	return p
 }
 
 type record struct {
+	acd.Message
 	offset, millis int64
-	key, value     string
+}
+
+// after returns the place that follows the record.
+func (r record) after() place {
+	digest := fnv.New64a()
+	_, _ = fmt.Fprint(digest, r.millis, r.Key, string(r.Value))
+	return place{r.offset + 1, digest.Sum64()}
 }
 
 func (r *reader) run(ctx context.Context, report func(fault error)) {
@@ -57,39 +85,45 @@ func (r *reader) findPlace(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	next := r.next
+	next := r.place.next
 	if r.skipOld {
 		next = end
 	}
-	var before record
+	found := place{next: first}
 	if first < next && next <= end {
 		records, err := r.fetch(ctx, next-1)
 		if err != nil {
 			return err
 		}
-		if len(records) > 0 {
-			before = records[0]
+		if len(records) == 0 {
+			return errNoRecord
+		}
+		if after := records[0].after(); r.skipOld || after == r.place {
+			found = after
 		}
 	}
-	switch {
-	case r.skipOld:
-		r.next, r.last, r.skipOld = end, before, false
-	case before != r.last || before == record{}:
-		r.next, r.last = first, record{}
+	skipped := !r.skipOld && found.next != next
+	if r.place, r.skipOld = found, false; skipped {
+		r.deliver(nil, true)
 	}
 	return nil
 }
 
 func (r *reader) read(ctx context.Context) error {
 	for {
-		records, err := r.fetch(ctx, r.next)
+		records, err := r.fetch(ctx, r.place.next)
 		if err != nil {
 			return err
 		}
-		for _, rec := range records {
-			r.deliver(acd.Message{Key: rec.key, Value: []byte(rec.value)})
-			r.next, r.last = rec.offset+1, rec
+		if len(records) == 0 {
+			continue
 		}
+		messages := make([]acd.Message, len(records))
+		for i, rec := range records {
+			messages[i] = rec.Message
+		}
+		r.place = records[len(records)-1].after()
+		r.deliver(messages, false)
 	}
 }
 
@@ -97,12 +131,12 @@ func (r *reader) bounds(ctx context.Context) (first, end int64, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	response, err := r.client.ListOffsets(ctx, &kafkago.ListOffsetsRequest{Topics: map[string][]kafkago.OffsetRequest{
-		AssignmentsTopic: {kafkago.FirstOffsetOf(r.partition), kafkago.LastOffsetOf(r.partition)},
+		r.topic: {kafkago.FirstOffsetOf(r.partition), kafkago.LastOffsetOf(r.partition)},
 	}})
 	if err != nil {
 		return 0, 0, err
 	}
-	for _, p := range response.Topics[AssignmentsTopic] {
+	for _, p := range response.Topics[r.topic] {
 		if p.Partition == r.partition {
 			return p.FirstOffset, p.LastOffset, p.Error
 		}
@@ -114,7 +148,7 @@ func (r *reader) fetch(ctx context.Context, from int64) ([]record, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchWait+requestTimeout)
 	defer cancel()
 	response, err := r.client.Fetch(ctx, &kafkago.FetchRequest{
-		Topic: AssignmentsTopic, Partition: r.partition, Offset: from, MinBytes: 1, MaxBytes: fetchBytes, MaxWait: fetchWait,
+		Topic: r.topic, Partition: r.partition, Offset: from, MinBytes: 1, MaxBytes: fetchBytes, MaxWait: fetchWait,
 	})
 	if err != nil {
 		return nil, err
@@ -137,16 +171,16 @@ func (r *reader) fetch(ctx context.Context, from int64) ([]record, error) {
 			return nil, err
 		}
 		if raw.Offset >= from { // a batch comes whole, even if it starts earlier
-			records = append(records, record{raw.Offset, raw.Time.UnixMilli(), key, value})
+			records = append(records, record{acd.Message{Key: string(key), Value: value}, raw.Offset, raw.Time.UnixMilli()})
 		}
 	}
 }
 
 // take copies bytes out of the library's pool, and gives them back.
-func take(pooled kafkago.Bytes) (string, error) {
+func take(pooled kafkago.Bytes) ([]byte, error) {
 	if pooled == nil {
-		return "", nil
+		return nil, nil
 	}
 	data, err := kafkago.ReadAll(pooled)
-	return string(data), errors.Join(err, pooled.Close())
+	return data, errors.Join(err, pooled.Close())
 }

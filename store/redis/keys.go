@@ -12,7 +12,7 @@ type keys struct {
 	records string // hash: key to "VERSION VALUE"
 	log     string // stream: SEQ-0 to id, prev, writes, events
 	head    string // hash: seq and id of the newest entry
-	cursors string // hash: reader to "SEQ ID"
+	cursors string // hash: reader to "SEQ TIME ID", in microseconds
 	leases  string // hash: name to "SINCE TTL HOLDER", in microseconds
 	beats   string // hash: member to "TIME NOTE", in microseconds
 }

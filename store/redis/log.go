@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -86,19 +88,35 @@ func parseEntry(message goredis.XMessage) (e acd.Entry, err error) {
 	return e, err
 }
 
-// Cursor implements acd.Store.
-func (s *Store) Cursor(ctx context.Context, tenant, reader string) (acd.Position, error) {
+// Cursors implements acd.Store.
+func (s *Store) Cursors(ctx context.Context, tenant string) (cursors []acd.Cursor, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	cursor, err := s.calls.HGet(ctx, keysOf(tenant).cursors, reader).Result()
-	if errors.Is(err, goredis.Nil) {
-		return acd.Position{}, nil
-	}
+	stored, err := s.calls.HGetAll(ctx, keysOf(tenant).cursors).Result()
 	if err != nil {
-		return acd.Position{}, s.failed("read a cursor", err)
+		return nil, s.failed("read the cursors", err)
 	}
-	seq, id, _ := strings.Cut(cursor, " ")
-	return parsePosition(seq, id)
+	for _, reader := range slices.Sorted(maps.Keys(stored)) {
+		seq, rest, _ := strings.Cut(stored[reader], " ")
+		stamp, id, _ := strings.Cut(rest, " ")
+		position, positionErr := parsePosition(seq, id)
+		at, timeErr := parseTime(stamp)
+		if err := errors.Join(positionErr, timeErr); err != nil {
+			return nil, err
+		}
+		cursors = append(cursors, acd.Cursor{Reader: reader, Position: position, At: at})
+	}
+	return cursors, nil
+}
+
+// Release implements acd.Store.
+func (s *Store) Release(ctx context.Context, tenant, reader string) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if err := s.calls.HDel(ctx, keysOf(tenant).cursors, reader).Err(); err != nil {
+		return s.failed("release a cursor", err)
+	}
+	return nil
 }
 
 // Advance implements acd.Store.

@@ -31,8 +31,8 @@ const (
 	maxWait = time.Second
 
 	callConnections = 32
-	// readConnections lets a follower and a relay block for each of 100
-	// tenants. Connections are made only when needed.
+	// readConnections lets a follower block for each of 100 tenants, beside readers that do not
+	// block. Connections are made only when needed.
 	readConnections = 256
 )
 

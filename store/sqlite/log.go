@@ -46,9 +46,21 @@ func scanEntry(rows *sql.Rows, e *acd.Entry) (err error) {
 	return err
 }
 
-// Cursor implements acd.Store.
-func (s *Store) Cursor(ctx context.Context, tenant, reader string) (acd.Position, error) {
-	return position(ctx, s.readers, `SELECT seq, id FROM cursors WHERE tenant = ? AND reader = ?`, tenant, reader)
+// Cursors implements acd.Store.
+func (s *Store) Cursors(ctx context.Context, tenant string) ([]acd.Cursor, error) {
+	scan := func(rows *sql.Rows, c *acd.Cursor) error {
+		var micros int64
+		err := rows.Scan(&c.Reader, &c.Seq, &c.ID, &micros)
+		c.At = time.UnixMicro(micros)
+		return err
+	}
+	return list(ctx, s.readers, scan, `SELECT reader, seq, id, at FROM cursors WHERE tenant = ? ORDER BY reader`, tenant)
+}
+
+// Release implements acd.Store.
+func (s *Store) Release(ctx context.Context, tenant, reader string) error {
+	_, err := s.writer.ExecContext(ctx, `DELETE FROM cursors WHERE tenant = ? AND reader = ?`, tenant, reader)
+	return err
 }
 
 // Advance implements acd.Store.
@@ -68,8 +80,7 @@ func (s *Store) Advance(ctx context.Context, tenant, reader string, to acd.Posit
 		if held.Seq != 0 && held != to {
 			return acd.ErrForked
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO cursors VALUES (?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET seq = excluded.seq, id = excluded.id WHERE excluded.seq > seq`, tenant, reader, to.Seq, to.ID)
+		_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO cursors VALUES (?, ?, ?, ?, ?)`, tenant, reader, to.Seq, to.ID, s.now().UnixMicro())
 		if err != nil {
 			return err
 		}

@@ -85,14 +85,26 @@ func log() []behaviour {
 
 func cursors() []behaviour {
 	return []behaviour{
-		{name: "each cursor moves forward only", check: func(f *fixture) {
+		{name: "cursors are set either way, listed by name with the store's time, and released", check: func(f *fixture) {
 			at := f.fill(3)
 			f.advance("relay", at[2])
-			f.advance("history", at[1])
+			before, _, err := f.Beat(f.Context(), f.tenant, "", nil)
+			require.NoError(f, err)
 			f.advance("relay", at[1])
-			f.advance("relay", acd.Position{})
-			require.Equal(f, at[2], f.cursor("relay"))
-			require.Equal(f, at[1], f.cursor("history"))
+			f.advance("history", acd.Position{})
+			f.advance("webhook", at[3])
+			for range 2 {
+				require.NoError(f, f.Release(f.Context(), f.tenant, "webhook"))
+			}
+			after, _, err := f.Beat(f.Context(), f.tenant, "", nil)
+			require.NoError(f, err)
+			cursors, err := f.Cursors(f.Context(), f.tenant)
+			require.NoError(f, err)
+			for i, c := range cursors {
+				require.WithinRange(f, c.At, before.Truncate(time.Microsecond), after)
+				cursors[i].At = time.Time{}
+			}
+			require.Equal(f, []acd.Cursor{{Reader: "history"}, {Reader: "relay", Position: at[1]}}, cursors)
 		}},
 		{name: "a cursor past the head or on another entry has forked", check: func(f *fixture) {
 			at := f.fill(3)
@@ -115,7 +127,8 @@ func cursors() []behaviour {
 			require.Equal(f, 1, f.oldest())
 			f.advance("slow", at[4])
 			require.Equal(f, 5, f.oldest())
-			f.advance("slow", head)
+			require.NoError(f, f.Release(f.Context(), f.tenant, "slow"))
+			f.advance("fast", head)
 			require.Equal(f, 11, f.oldest())
 			require.Equal(f, head, f.head())
 			require.Equal(f, head.Seq+1, f.commit().Seq)

@@ -120,9 +120,14 @@ func (f *fixture) advance(reader string, to acd.Position) {
 
 func (f *fixture) cursor(reader string) acd.Position {
 	f.Helper()
-	at, err := f.Cursor(f.Context(), f.tenant, reader)
+	cursors, err := f.Cursors(f.Context(), f.tenant)
 	require.NoError(f, err)
-	return at
+	for _, c := range cursors {
+		if c.Reader == reader {
+			return c.Position
+		}
+	}
+	return acd.Position{}
 }
 
 func (f *fixture) lease(name, holder string, ttl time.Duration) bool {

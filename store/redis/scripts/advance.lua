@@ -1,4 +1,4 @@
--- Moves a reader's cursor forward, and trims the log to the slowest cursor.
+-- Sets a reader's cursor, and trims the log to the slowest cursor.
 --
 -- KEYS:    head, log, cursors
 -- ARGV:    reader, seq, id, number of newest entries to spare
@@ -15,23 +15,18 @@ if entry and entry[2][2] ~= id then
   return 'forked'
 end
 
-local own, slowestOther = -1, headSeq
+local through = math.min(tonumber(seq), headSeq - tail)
 local stored = redis.call('HGETALL', cursors)
 for i = 1, #stored, 2 do
-  local at = tonumber(string.match(stored[i + 1], '^%d+'))
-  if stored[i] == reader then
-    own = at
-  else
-    slowestOther = math.min(slowestOther, at)
+  if stored[i] ~= reader then
+    through = math.min(through, tonumber(string.match(stored[i + 1], '^%d+')))
   end
 end
 
 -- Trimming goes first: a full Redis allows it, and then the rest of the script.
-local through = math.min(math.max(own, tonumber(seq)), slowestOther, headSeq - tail)
 if through > 0 then
   redis.call('XTRIM', log, 'MINID', string.format('%d-0', through + 1))
 end
-if tonumber(seq) > own then
-  redis.call('HSET', cursors, reader, seq .. ' ' .. id)
-end
+local time = redis.call('TIME')
+redis.call('HSET', cursors, reader, string.format('%s %d ', seq, tonumber(time[1]) * 1000000 + tonumber(time[2])) .. id)
 return 'ok'

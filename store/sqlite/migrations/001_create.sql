@@ -27,5 +27,6 @@ CREATE TABLE cursors (
     reader TEXT NOT NULL,
     seq    INTEGER NOT NULL,
     id     TEXT NOT NULL,
+    at     INTEGER NOT NULL, -- when it was set, in microseconds
     PRIMARY KEY (tenant, reader)
 ) STRICT;
