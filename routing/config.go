@@ -110,7 +110,18 @@ type Site struct {
 	Remember time.Duration  `json:"remember,omitempty"`
 	Lookup   *Lookup        `json:"lookup,omitempty"`
 	Callback *CallbackRules `json:"callback,omitempty"`
+
+	// TimeZone is an IANA name, by which days are cut. Empty is UTC.
+	TimeZone     string        `json:"time_zone,omitempty"`
+	ServiceLevel *ServiceLevel `json:"service_level,omitempty"`
+	Alerts       Thresholds    `json:"alerts,omitzero"`
+	PauseReasons []string      `json:"pause_reasons,omitempty"`
+	// Retention is how long history and recordings are kept. Zero keeps them all.
+	Retention time.Duration `json:"retention,omitempty"`
 }
+
+// Location returns the site's time zone.
+func (s Site) Location() *time.Location { return (&Schedule{Zone: s.TimeZone}).location() }
 
 // DefaultRemember stands in for a Site.Remember of zero.
 const DefaultRemember = 7 * 24 * time.Hour

@@ -49,6 +49,10 @@ type Queue struct {
 	// Record is a path on the switch, in which {queue}, {agent}, {caller}, {dialled},
 	// {uuid}, {leg}, {date} and {time} are filled in. It is empty for no recording.
 	Record string `json:"record,omitempty"`
+
+	// ServiceTarget and Alerts replace the site's.
+	ServiceTarget time.Duration `json:"service_target,omitempty"`
+	Alerts        Thresholds    `json:"alerts,omitzero"`
 }
 
 // NewQueue returns a queue with the default settings.

@@ -143,9 +143,12 @@ func drawAgent(t *rapid.T, id string) routing.Profile {
 func drawFile(t *rapid.T) File {
 	file := File{Tenant: rapid.StringMatching(`([a-z0-9][a-z0-9_-]{0,5})?`).Draw(t, "tenant")}
 	file.Site = routing.Site{
-		Remember: maybe(t, day),
-		Lookup:   maybe(t, &routing.Lookup{URL: "https://crm.example/{number}?a=b&c", Timeout: time.Second, Concurrency: 1}),
-		Callback: maybe(t, &routing.CallbackRules{Allow: `\+44\d{9,10}`, Dial: "user/{number}", CallerID: maybe(t, "+05000"), Attempts: 1, RetryDelay: time.Second, Expire: day}),
+		TimeZone: maybe(t, "Asia/Shanghai"), Retention: maybe(t, 30*day), PauseReasons: some(t, names, 0, rapid.ID),
+		ServiceLevel: maybe(t, &routing.ServiceLevel{Definition: one(t, routing.Definitions...), Target: time.Minute}),
+		Alerts:       routing.Thresholds{Waiting: maybe(t, 5), ServiceLevel: maybe(t, 80)},
+		Remember:     maybe(t, day),
+		Lookup:       maybe(t, &routing.Lookup{URL: "https://crm.example/{number}?a=b&c", Timeout: time.Second, Concurrency: 1}),
+		Callback:     maybe(t, &routing.CallbackRules{Allow: `\+44\d{9,10}`, Dial: "user/{number}", CallerID: maybe(t, "+05000"), Attempts: 1, RetryDelay: time.Second, Expire: day}),
 	}
 	file.Hours = some(t, names, 0, func(name string) routing.Hours { return routing.Hours{Name: name, Schedule: drawSchedule(t, 0)} })
 	file.Classes = some(t, names, 0, func(name string) routing.Class {

@@ -74,6 +74,28 @@ func integer(least, most int) form[int] {
 	}
 }
 
+// percent may be written with its sign.
+var percent = single(func(text string) (int, string) {
+	value, err := strconv.Atoi(strings.TrimSpace(strings.TrimSuffix(text, "%")))
+	if err != nil || value < 1 || value > 100 {
+		return 0, " must be a whole percentage from 1 to 100"
+	}
+	return value, ""
+}, func(i int) *node { return literalNode(strconv.Itoa(i)) })
+
+var dayCount = regexp.MustCompile(`^(\d+) ?(?i:d|days?)$`)
+
+// days takes no other unit, so that "6m" is never read as six minutes where months were meant.
+func days(most int) form[time.Duration] {
+	return single(func(text string) (time.Duration, string) {
+		count, err := strconv.Atoi(dayCount.ReplaceAllString(text, "$1"))
+		if !dayCount.MatchString(text) || err != nil || count < 1 || count > most {
+			return 0, " must be in days, from 1d to " + strconv.Itoa(most) + "d"
+		}
+		return time.Duration(count) * day, ""
+	}, func(d time.Duration) *node { return textNode(strconv.Itoa(int(d/day)) + "d") })
+}
+
 func duration(least, most time.Duration) form[time.Duration] {
 	return single(func(text string) (time.Duration, string) {
 		d, err := time.ParseDuration(text)
@@ -87,6 +109,18 @@ func duration(least, most time.Duration) form[time.Duration] {
 		}
 		return d, ""
 	}, func(d time.Duration) *node { return textNode(FormatDuration(d)) })
+}
+
+// wholeSeconds is for a time that history compares with waits, which it counts by the second.
+func wholeSeconds(least, most time.Duration) form[time.Duration] {
+	f := duration(least, most)
+	return form[time.Duration]{write: f.write, read: func(r *reader, n *node, what string) time.Duration {
+		d := f.read(r, n, what)
+		if d%time.Second != 0 {
+			r.fault(n.Position, "%s must be in whole seconds", what)
+		}
+		return d
+	}}
 }
 
 // FormatDuration writes 10m rather than 10m0s.

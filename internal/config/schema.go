@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"strconv"
 
 	"holdfast/routing"
@@ -56,6 +57,7 @@ func (r *reader) file(root *node) (file File) {
 		return file
 	}
 	o := r.fill(root, wholeFile, fileFields(&file, &r.zone))
+	file.Site.TimeZone = cmp.Or(file.Site.TimeZone, r.zone)
 	if n := o.fields["queues"]; n == nil && !o.misspelt || n != nil && n.kind == list && len(n.items) == 0 {
 		r.fault(root.Position, "there are no queues; the file needs at least one")
 	}

@@ -6,13 +6,41 @@ import (
 	"holdfast/routing"
 )
 
-const maxListed = 100_000
+const (
+	maxListed        = 100_000
+	maxReasons       = 100
+	maxRetentionDays = 36_500
+)
 
 var site = record("the site", routing.Site{}, func(s *routing.Site) []field {
 	return []field{
 		optional("remember", &s.Remember, duration(time.Second, 366*day)),
 		optional("lookup", &s.Lookup, pointer(lookup)),
 		optional("callback", &s.Callback, pointer(callback)),
+		optional("time_zone", &s.TimeZone, zone),
+		optional("service_level", &s.ServiceLevel, pointer(serviceLevel)),
+		optional("alerts", &s.Alerts, thresholds),
+		optional("pause_reasons", &s.PauseReasons, listOf(name, 0, maxReasons)),
+		optional("retention", &s.Retention, days(maxRetentionDays)),
+	}
+})
+
+var serviceTarget = wholeSeconds(time.Second, time.Hour)
+
+var serviceLevel = record("the service level", routing.DefaultServiceLevel(), func(s *routing.ServiceLevel) []field {
+	return []field{
+		defaulted("definition", &s.Definition, oneOf(routing.Definitions, nil)),
+		defaulted("target", &s.Target, serviceTarget),
+		defaulted("short_abandon", &s.ShortAbandon, wholeSeconds(0, time.Minute)),
+	}
+})
+
+var thresholds = record("the alerts", routing.Thresholds{}, func(t *routing.Thresholds) []field {
+	return []field{
+		optional("waiting", &t.Waiting, integer(1, maxLength)),
+		optional("longest_wait", &t.LongestWait, duration(time.Second, day)),
+		optional("service_level", &t.ServiceLevel, percent),
+		optional("abandonment", &t.Abandonment, percent),
 	}
 })
 

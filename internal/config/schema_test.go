@@ -27,6 +27,10 @@ func TestEverySettingIsRead(t *testing.T) {
 			Remember: 7 * day,
 			Lookup:   &routing.Lookup{URL: "https://crm.example/x?n={number}", Timeout: 500 * time.Millisecond, Concurrency: 32},
 			Callback: &routing.CallbackRules{Allow: `\+44\d+`, Dial: "sofia/gateway/trunk/{number}", CallerID: "5000", Attempts: 3, RetryDelay: 5 * time.Minute, Expire: 4 * time.Hour},
+
+			TimeZone: "Europe/London", PauseReasons: []string{"lunch", "Team meeting"}, Retention: 90 * day,
+			ServiceLevel: &routing.ServiceLevel{Definition: routing.OfQueued, Target: 30 * time.Second, ShortAbandon: 5 * time.Second},
+			Alerts:       routing.Thresholds{Waiting: 10, LongestWait: 2 * time.Minute, ServiceLevel: 80, Abandonment: 5},
 		},
 		Hours: []routing.Hours{{Name: "office", Schedule: routing.Schedule{Zone: "UTC", Holidays: []string{"2026-12-25", "01-01"}, Spans: []routing.Span{
 			{Days: week[:5], From: 9 * time.Hour, To: 17*time.Hour + 30*time.Minute}, {Days: week[5:], From: 22 * time.Hour, To: 2 * time.Hour},
@@ -35,6 +39,7 @@ func TestEverySettingIsRead(t *testing.T) {
 		Queues: []routing.Queue{{
 			Name: "support", Strategy: routing.FewestCalls, RingStep: 5 * time.Second, RingTimeout: 20 * time.Second, RetryDelay: 2 * time.Second,
 			MaxWait: 10 * time.Minute, Priority: -30 * time.Second, CountMenuTime: true, LastAgent: 15 * time.Second, Resume: time.Minute,
+			ServiceTarget: 10 * time.Second, Alerts: routing.Thresholds{Waiting: 3},
 			Tiers:   routing.TierRules{Wait: 30 * time.Second, Multiply: true, WaitWhenEmpty: true},
 			Widen:   []routing.Widening{{After: 30 * time.Second, Skills: routing.Skills{"spanish": 0, "refunds": 1}}},
 			Classes: map[string]to{"vip": {Priority: time.Minute}, "new": other}, Hours: "office", Closed: to{Sound: "closed.wav"},
@@ -69,6 +74,10 @@ func TestAWrongSettingIsNamedWhereItStands(t *testing.T) {
 	in := func(section, item string) string { return oneQueue + section + ": [" + item + "]" }
 	site := func(settings string) string { return oneQueue + "site: {" + settings + "}" }
 	for text, want := range map[string]string{
+		queue("service_target: ^1500ms"):                        "whole seconds",
+		site("retention: ^6m"):                                  "must be in days",
+		site("retention: ^90"):                                  "must be in days",
+		site("alerts: {service_level: ^0.8}"):                   "must be a whole percentage",
 		queue("strategy: ^fastest"):                             "must be one of longest-idle,",
 		queue("priority: ^-25h"):                                "must be from -24h to 24h",
 		queue("count_menu_time: ^1"):                            "must be true or false",

@@ -3,6 +3,10 @@ site:
   remember: 168h
   lookup: {url: "https://crm.example/x?n={number}"}
   callback: {allow: '\+44\d+', dial: "sofia/gateway/trunk/{number}", caller_id: "5000"}
+  service_level: {definition: of-queued, target: 30s}
+  alerts: {waiting: 10, longest_wait: 2m, service_level: 80%, abandonment: 5}
+  pause_reasons: [lunch, Team meeting]
+  retention: 90d
 hours:
   - {name: office, time_zone: UTC, open: ["mon-fri 09:00-17:30", "sat,sun 22:00-02:00"], holidays: [2026-12-25, 01-01]}
 classes:
@@ -25,6 +29,8 @@ queues:
     announce: {every: 30s, sounds: [you-are.wav, "digits/{position}.wav", "digits/{minutes}.wav"]}
     record: "/recordings/{date}/{uuid}.wav"
     wrap_up_codes: [sale, complaint]
+    service_target: 10s
+    alerts: {waiting: 3}
   - name: other
 numbers:
   - {number: 5000, queue: support, priority: 10s, skills: {spanish: 1}, sound: welcome.wav}
