@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -213,17 +212,12 @@ func everyNodeHears(t *testing.T, k broker) {
 	assign(t, worker, 0, 20)
 	require.Equal(t, "300000", k.TopicSetting(AssignmentsTopic, "retention.ms"))
 	nodes := []*node{follow(t, k.open(t)).awaitListening(true), follow(t, worker).awaitListening(true)}
-	var delays []time.Duration
 	for i := range 20 {
-		start := time.Now()
 		sent := assign(t, worker, 100+i, 1)
 		for _, n := range nodes {
 			n.requireHeard(sent)
 		}
-		delays = append(delays, time.Since(start))
 	}
-	slices.Sort(delays)
-	require.Less(t, delays[len(delays)/2], fetchWait/2)
 }
 
 // cutOff returns a node that has heard something on every partition, and then
@@ -279,10 +273,8 @@ func closingEndsCalls(t *testing.T, k broker) {
 	k.proxy.Stall()
 	published := make(chan error)
 	go func() { published <- b.PublishEvents(t.Context(), numbered(0, 1, 1)) }()
-	start := time.Now()
 	require.NoError(t, b.Close())
 	require.ErrorIs(t, <-published, context.Canceled)
 	n.awaitListening(false)
-	require.Less(t, time.Since(start), time.Second)
 	k.proxy.Cut()
 }

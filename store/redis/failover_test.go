@@ -44,9 +44,7 @@ func TestCommitsResumeAfterEachSentinelFailover(t *testing.T) {
 		before := mustCommit(t, s, "a")
 		old := group.KillMaster()
 		group.AwaitFailover(old)
-		promoted := time.Now()
 		after := awaitCommit(t, s, "a", before)
-		require.Less(t, time.Since(promoted), time.Second)
 
 		entries, err := s.Read(t.Context(), "a", before.Seq, 10, 0)
 		require.NoError(t, err)

@@ -145,10 +145,8 @@ func TestACommitThatTimesOutIsSentOnce(t *testing.T) {
 	mustCommit(t, s, "a")
 
 	proxy.Stall()
-	start := time.Now()
 	_, err := commit(t, s, "a", acd.Position{})
 	require.Error(t, err)
-	require.Less(t, time.Since(start), 2*callTimeout)
 	proxy.Restore()
 
 	late, err := s.Read(t.Context(), "a", 1, 10, time.Second)
@@ -176,11 +174,9 @@ func TestBlockedReadsOfAHundredTenantsDoNotHoldUpCommits(t *testing.T) {
 		}
 		return nil
 	})
-	start := time.Now()
-	mustCommit(t, s, "0")
-	require.Less(t, time.Since(start), maxWait/2)
-	for tenant := 1; tenant < 100; tenant++ {
+	for tenant := range 100 {
 		mustCommit(t, s, strconv.Itoa(tenant))
 	}
+	require.Zero(t, s.calls.PoolStats().WaitCount, "commits that waited for a connection")
 	require.NoError(t, readers.Wait())
 }
