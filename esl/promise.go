@@ -2,10 +2,19 @@ package esl
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"go.uber.org/zap"
 
 	"holdfast/routing"
 )
+
+// promiseTimeout is how long a node waits for the store to confirm a callback. Repair does not
+// look at an ended visit, so nothing else would take the caller from a node that is cut off.
+const promiseTimeout = 3 * time.Second
+
+var errUnconfirmed = errors.New("the store has not confirmed the callback")
 
 // promise comes before the confirmation of a callback. It waits until the store
 // has the callback, while the music goes on. Then it marks the channel, or a node
@@ -14,11 +23,16 @@ func (c *call) promise(ctx context.Context) error {
 	if c.unreported {
 		return nil
 	}
+	deadline := time.Now().Add(promiseTimeout)
 	for standing := c.ticket.Standing(); !standing.Booked; standing = c.ticket.Standing() {
 		if standing.Overruled != nil {
 			return errOverruled
 		}
-		if _, err := c.next(ctx, time.Now().Add(probeInterval)); err != nil {
+		if !time.Now().Before(deadline) {
+			c.log.Warn("passing the caller on", zap.Error(errUnconfirmed))
+			return errUnconfirmed
+		}
+		if _, err := c.next(ctx, deadline); err != nil {
 			return err
 		}
 	}

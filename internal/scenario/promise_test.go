@@ -14,10 +14,11 @@ import (
 	"holdfast/internal/testswitch"
 )
 
-func TestACallbackIsConfirmedOnlyOnceStoredAndThenOutlastsItsNode(t *testing.T) {
-	const confirmHz = 1500
-	each(t, func(c *centre) {
-		c.saveConfig(fmt.Sprintf(`
+const confirmHz = 1500
+
+// holdForCallback returns a caller on the first of two nodes, in a queue whose key 1 asks for a callback.
+func (c *centre) holdForCallback() (caller, link) {
+	c.saveConfig(fmt.Sprintf(`
 site:
   callback: {allow: '1555\d+', dial: "user/{number}"}
 queues:
@@ -25,22 +26,41 @@ queues:
 numbers:
   - {number: 5000, queue: front}
 `, c.site.Sound(musicHz, time.Minute), c.site.Sound(confirmHz, 2*time.Second)))
-		nodes := c.startCluster(testserver.StartRedis(c), 2)
-		c.logs(c.hub, "recorded the switches' runs")
-		nodes[0].Start()
-		from := c.hold("5000")
-		c.contactWhere(from, func(api.Contact) bool { return true })
-		nodes[1].Start()
+	nodes := c.startCluster(testserver.StartRedis(c), 2)
+	c.logs(c.hub, "recorded the switches' runs")
+	nodes[0].Start()
+	from := c.hold("5000")
+	c.contactWhere(from, func(api.Contact) bool { return true })
+	nodes[1].Start()
+	return from, nodes[0]
+}
 
-		nodes[0].toRedis.Slow(150 * time.Millisecond)
+func TestACallbackIsConfirmedOnlyOnceStoredAndThenOutlastsItsNode(t *testing.T) {
+	each(t, func(c *centre) {
+		from, first := c.holdForCallback()
+		first.toRedis.Slow(150 * time.Millisecond)
 		require.NoError(c, from.Press('1'))
 		testswitch.HearsTone(c, from, confirmHz)
 		contacts, err := c.hub.API.Contacts(c.Context(), "")
 		require.NoError(c, err)
 		require.True(c, len(contacts) == 1 && contacts[0].Callback, "the store has %+v", contacts)
 
-		nodes[0].Kill()
+		first.Kill()
 		testswitch.Ends(c, from)
+		c.contactWhere(from, func(ct api.Contact) bool { return ct.Callback })
+	})
+}
+
+func TestACallerMovesOnFromANodeThatNeverHearsTheirCallbackWasStored(t *testing.T) {
+	each(t, func(c *centre) {
+		from, first := c.holdForCallback()
+		first.toRedis.Deafen()
+		require.NoError(c, from.Press('1'))
+		c.contactWhere(from, func(ct api.Contact) bool { return ct.Callback })
+		c.contactWhere(from, func(ct api.Contact) bool { return !ct.Callback })
+
+		require.NoError(c, from.Press('1'))
+		testswitch.HearsTone(c, from, confirmHz)
 		c.contactWhere(from, func(ct api.Contact) bool { return ct.Callback })
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,6 +23,7 @@ type Proxy struct {
 
 	mu      sync.Mutex
 	delay   time.Duration
+	deaf    atomic.Bool
 	stalled chan struct{} // nil unless stalled; closed when the stall ends
 }
 
@@ -52,6 +54,9 @@ func (p *Proxy) Stall() {
 		p.stalled = make(chan struct{})
 	}
 }
+
+// Deafen lets requests through and drops what the server says, until the test ends.
+func (p *Proxy) Deafen() { p.deaf.Store(true) }
 
 // Slow holds each piece of data for delay, in both directions.
 func (p *Proxy) Slow(delay time.Duration) {
@@ -106,19 +111,19 @@ func (p *Proxy) connect(ctx context.Context, client *net.TCPConn) {
 	}
 	defer context.AfterFunc(ctx, reset)()
 	var both sync.WaitGroup
-	both.Go(func() { p.forward(ctx, client, server) })
-	both.Go(func() { p.forward(ctx, server, client) })
+	both.Go(func() { p.forward(ctx, client, server, new(atomic.Bool)) })
+	both.Go(func() { p.forward(ctx, server, client, &p.deaf) })
 	both.Wait()
 }
 
-func (p *Proxy) forward(ctx context.Context, from, to *net.TCPConn) {
+func (p *Proxy) forward(ctx context.Context, from, to *net.TCPConn, dropping *atomic.Bool) {
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := from.Read(buffer)
 		if !p.hold(ctx) {
 			return
 		}
-		if err == nil {
+		if err == nil && !dropping.Load() {
 			_, err = to.Write(buffer[:n])
 		}
 		if err != nil {
