@@ -75,6 +75,11 @@ func (d *desk) noteChanges(changes []records) {
 		if changed.term != nil {
 			d.reviewAll()
 		}
+		if changed.Setup != nil { // A queue may have closed.
+			for _, tickets := range d.tickets {
+				nudge(tickets[len(tickets)-1].news)
+			}
+		}
 	}
 }
 

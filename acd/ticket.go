@@ -29,6 +29,8 @@ type Standing struct {
 	Booked bool
 	// Offers are those that the report has yet to act on, oldest first, from whichever path brought each first.
 	Offers []routing.Offer
+	// Move is where a supervisor has asked for the caller to be put, if anywhere.
+	Move routing.Move
 	// Overruled is the record, once that contradicts the report: it has ended,
 	// names another owner, or has withdrawn the offer. The switch knows which is right.
 	Overruled *routing.Contact
@@ -76,8 +78,8 @@ func (k *Ticket) compare(ct *routing.Contact) {
 		k.standing.Overruled = ct
 		nudge(k.news)
 	case ct.Visit == k.report.Visit && ct.Owner.Token == k.report.Owner.Token:
-		if !k.standing.Recorded {
-			k.standing.Recorded = true
+		if !k.standing.Recorded || k.standing.Move != ct.Move {
+			k.standing.Recorded, k.standing.Move = true, ct.Move
 			nudge(k.news)
 		}
 		if ct.Phase == routing.Ringing {

@@ -64,10 +64,7 @@ func (d Dialplan) Write(w io.Writer) error {
 	if err := d.check(); err != nil {
 		return err
 	}
-	name := "holdfast"
-	if d.Tenant != "default" {
-		name += "_" + d.Tenant
-	}
+	name := extensionOf(d.Tenant)
 	return dialplanTemplate.Execute(w, map[string]any{
 		"Plan":        d,
 		"Name":        name,
@@ -149,3 +146,13 @@ func (d Dialplan) shares() []share {
 	}
 	return shares
 }
+
+func extensionOf(tenant string) string {
+	if tenant == "default" {
+		return "holdfast"
+	}
+	return "holdfast_" + tenant
+}
+
+// UsualEntry returns the extension by which a tenant's callers enter a queue, if its dialplan is in the default context.
+func UsualEntry(tenant string) string { return extensionOf(tenant) + " XML public" }

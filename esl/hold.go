@@ -35,6 +35,9 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 			break
 		}
 		out, left := c.due(s)
+		if out.outcome == routing.Moved && len(c.legs) == 0 { // The visit ends only once the channel has the next.
+			return out, nil
+		}
 		if out.outcome != "" && len(c.legs) == 0 {
 			return out, c.finish(out.outcome)
 		}
@@ -68,6 +71,9 @@ func (c *call) due(s *stay) (exit, time.Duration) {
 		return exit{s.queue.AtMaxWait(), routing.QueueClosed}, 0
 	}
 	s.queue = queue
+	if out := c.ordered(); out.outcome != "" {
+		return out, 0
+	}
 	watching := len(queue.Overflow) > 0
 	staffed := !watching || !c.tenant.Connected() || c.outlook("").Staffed
 	to, outcome, left := s.Due(&s.queue, &c.state.Call, staffed, c.tenant.Now())
@@ -75,6 +81,22 @@ func (c *call) due(s *stay) (exit, time.Duration) {
 		left = min(left, staffInterval)
 	}
 	return exit{to, outcome}, left
+}
+
+// ordered returns the exit that a supervisor has asked for, by moving the caller or clearing their queue.
+func (c *call) ordered() (out exit) {
+	move := c.ticket.Standing().Move
+	if move.Queue != "" {
+		if _, exists := c.tenant.Config().Queue(move.Queue); exists {
+			return exit{routing.Destination{Queue: move.Queue, Priority: move.Priority}, routing.Moved}
+		}
+	}
+	c.tenant.Peek(func(f *routing.Floor) {
+		if to, cleared := f.Clears(&c.state.Call, c.tenant.Now()); cleared {
+			out = exit{to, routing.QueueClosed}
+		}
+	})
+	return out
 }
 
 func (c *call) outlook(key string) (o routing.Outlook) {

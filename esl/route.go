@@ -67,6 +67,10 @@ func (c *call) route(ctx context.Context) error {
 
 // follow goes through sounds, menus and the queues' rules until the caller has joined a queue or left.
 func (c *call) follow(ctx context.Context, next exit) (err error) {
+	if next.outcome == routing.Moved { // The supervisor has judged the queue, and the move has the caller's whole priority.
+		c.state.Priority = next.to.Priority
+		return c.join(next.to.Queue, true)
+	}
 	for err == nil {
 		to := next.to
 		c.state.Heed(to)
@@ -85,7 +89,7 @@ func (c *call) follow(ctx context.Context, next exit) (err error) {
 			next.to, next.outcome = f.Admit(to.Queue, c.state.Class, c.tenant.Now(), current)
 		})
 		if _, exists := c.tenant.Config().Queue(to.Queue); next.outcome == "" || exists && c.state.Admitted && c.state.Queue == "" {
-			return c.join(to.Queue)
+			return c.join(to.Queue, false)
 		}
 		c.log.Info("diverted", zap.String("queue", to.Queue), zap.String("why", string(next.outcome)))
 		c.refusedBy = to.Queue
@@ -94,20 +98,24 @@ func (c *call) follow(ctx context.Context, next exit) (err error) {
 }
 
 // join puts the caller in a queue.
-func (c *call) join(queue string) error {
+func (c *call) join(queue string, moved bool) error {
 	next, now := c.state, c.tenant.Now()
 	call := next.Joining(queue, now)
 	if call.Visit != next.Visit {
 		next = next.successor(call.Visit, now)
-		next.Admitted = false
+		next.Admitted = moved
 	}
 	next.Call = call
 	settings, _ := c.tenant.Config().Queue(queue)
 	_, err := c.act(c.mine().set(next.assignment()), c.mine().markJoined(next.Call), c.mine().setText(varMusic, cmp.Or(settings.Music, holdTone)))
-	if err == nil {
-		c.begin(next)
+	if err != nil {
+		return err
 	}
-	return err
+	if moved {
+		c.end(routing.Moved, now)
+	}
+	c.begin(next)
+	return nil
 }
 
 // rejoin starts a new visit at the old rank, for a caller whom the store gave

@@ -38,7 +38,7 @@ func (f *Floor) Outlook(queue, key string) (o Outlook) {
 		return o
 	}
 	o.Position, o.Staffed = h.unanswered.Len()+1, h.rate > 0
-	if ct := f.Contact(key); ct != nil && ct.Queue == queue && ct.unanswered() {
+	if ct := f.Contact(key); ct != nil && ct.Queue == queue && ct.inLine() {
 		o.Position = 1
 		h.unanswered.AscendLessThan(ct, func(*Contact) bool {
 			o.Position++
@@ -67,7 +67,7 @@ func (a Announcement) Fill(o Outlook) []string {
 
 // Admit says where a caller goes in place of a queue that they were sent to, and why.
 // The outcome is empty if they may join it. Without current, which says that the floor
-// is up to date, only the class and the hours are judged.
+// is up to date, only the class, the hours and any closure are judged.
 func (f *Floor) Admit(queue, class string, now time.Time, current bool) (Destination, Outcome) {
 	h := f.index.halls[queue]
 	if h == nil {
@@ -77,8 +77,8 @@ func (f *Floor) Admit(queue, class string, now time.Time, current bool) (Destina
 	if to, diverted := q.Diverts(class); diverted {
 		return to, Overflowed
 	}
-	if hours, has := find(f.Setup().Hours, func(h Hours) bool { return h.Name == q.Hours }); has && !hours.Open(now) {
-		return q.Closed, QueueClosed
+	if to, closed := f.Setup().closed(q, now); closed {
+		return to, QueueClosed
 	}
 	outlook := f.Outlook(queue, "")
 	for _, o := range q.Overflow {

@@ -38,9 +38,9 @@ func (c *Change) bookCallback(caller *Contact, at time.Time) {
 	c.saveContact(&ct, ContactQueued, at, nil, "")
 }
 
-// cancelCallback ends and returns the callback that a customer who has rung in no longer needs, unless it is being tried.
+// cancelCallback ends and returns the callback that a customer who has rung in, or been rung, no longer needs, unless it is being tried.
 func (c *Change) cancelCallback(caller *Contact, at time.Time) *Contact {
-	if caller.Callback != nil || c.site().Callback == nil {
+	if caller.Callback != nil && !caller.Outbound || c.site().Callback == nil {
 		return nil
 	}
 	callback, known := c.contact(callbackKey(caller))
@@ -68,6 +68,10 @@ const callbackGrace = 5 * time.Second
 // postpone puts a callback back after a round that failed, or gives it up.
 func (c *Change) postpone(ct *Contact, ring Ring, at time.Time) {
 	ct.Switch, ct.Channel, ct.AsOf = "", "", c.now
+	if ct.Outbound {
+		c.end(ct, Unreached, at)
+		return
+	}
 	if rules := c.site().Callback; ring == CustomerAway && rules != nil {
 		ct.Callback = &Callback{Attempts: ct.Callback.Attempts + 1, NotBefore: at.Add(rules.RetryDelay)}
 		if ct.Callback.Attempts >= rules.Attempts {

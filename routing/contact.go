@@ -27,6 +27,7 @@ const (
 	TimedOut     Outcome = "timed_out"    // max_wait passed, or a callback expired
 	QueueClosed  Outcome = "queue_closed" // the queue was outside its hours, or removed
 	Overflowed   Outcome = "overflowed"   // a rule sent the caller elsewhere
+	Moved        Outcome = "moved"        // a supervisor put the caller in another queue
 	Exited       Outcome = "exited"       // the caller left by a key
 	WillCallBack Outcome = "callback"     // the caller asked to be called back
 	Unreached    Outcome = "unreached"    // a callback's customer never answered
@@ -159,8 +160,11 @@ type Contact struct {
 	// Stranded contacts have neither a node nor a switch in reach. They are offered to nobody, since nobody could ring.
 	Stranded bool `json:"stranded,omitempty"`
 	// Tried lists the agents whose rings failed, the most recent last.
-	Tried      []string  `json:"tried,omitempty"`
-	Callback   *Callback `json:"callback,omitempty"`
+	Tried    []string  `json:"tried,omitempty"`
+	Callback *Callback `json:"callback,omitempty"`
+	// Outbound marks a callback that an agent asked for.
+	Outbound   bool      `json:"outbound,omitempty"`
+	Move       Move      `json:"move,omitzero"`
 	AnsweredAt time.Time `json:"answered_at,omitzero"`
 	// ServedBy is the agent who has the caller, or had them last.
 	ServedBy  string `json:"served_by,omitempty"`
@@ -248,6 +252,9 @@ func (c *Contact) amend(i int, offer Offer) {
 }
 
 func (c *Contact) unanswered() bool { return c.Phase == Waiting || c.Phase == Ringing }
+
+// inLine reports whether the contact waits for its turn.
+func (c *Contact) inLine() bool { return c.unanswered() && !c.Outbound }
 
 // dormant reports whether the contact is a callback with no leg on any switch.
 func (c *Contact) dormant() bool { return c.Callback != nil && c.Phase == Waiting }

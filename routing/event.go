@@ -29,13 +29,17 @@ const (
 	AgentActivityChanged    = "agent.activity_changed"
 	AgentWrapUpExtended     = "agent.wrap_up_extended"
 	AgentLinesChanged       = "agent.lines_changed"
+	QueueShut               = "queue.closed"
+	QueueReopened           = "queue.reopened"
+	AlertRaised             = "alert.raised"
+	AlertCleared            = "alert.cleared"
 	ConfigApplied           = "config.applied"
 )
 
 // An Event tells of one transition.
 type Event struct {
 	Type string
-	// Subject is the contact's key or the agent's id. Events keep their order within it.
+	// Subject is the contact's key, the agent's id or the queue's name. Events keep their order within it.
 	Subject string
 	Time    time.Time
 	// Identity is equal for two events that tell of the same step of a contact,
@@ -58,6 +62,7 @@ type ContactData struct {
 	// PrioritySeconds is how much longer than their true wait the caller counts as having waited.
 	PrioritySeconds float64   `json:"priority_seconds,omitempty"`
 	Callback        bool      `json:"callback,omitempty"`
+	Outbound        bool      `json:"outbound,omitempty"`
 	Recording       string    `json:"recording,omitempty"`
 	Role            Role      `json:"role,omitempty"`
 	Agent           string    `json:"agent,omitempty"`
@@ -95,7 +100,7 @@ func (c *Change) saveContact(ct *Contact, kind string, at time.Time, offer *Offe
 	data := ContactData{
 		Key: ct.Key, Visit: ct.Visit, Channel: ct.Channel, Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled,
 		Class: ct.Class, Queue: ct.Queue, JoinedAt: ct.JoinedAt, PrioritySeconds: ct.JoinedAt.Sub(ct.Rank).Seconds(), Callback: ct.Callback != nil,
-		Agent: ct.ServedBy, Recording: ct.Recording, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
+		Outbound: ct.Outbound, Agent: ct.ServedBy, Recording: ct.Recording, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
 	}
 	if offer != nil {
 		data.Agent, data.Offer, data.Round, data.Role = offer.Agent, offer.ID, offer.Round, offer.Role

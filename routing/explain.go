@@ -41,7 +41,7 @@ func (f *Floor) Explain(key string) (e Explanation, err error) {
 		return e, ErrNoContact
 	}
 	h := f.index.halls[ct.Queue]
-	if h == nil || !ct.unanswered() {
+	if h == nil || !ct.inLine() {
 		return e, ErrNotWaiting
 	}
 	d := f.index.demandOf(h.queue, ct)

@@ -67,7 +67,7 @@ func (x *index) timerOf(ct *Contact) time.Time {
 		return ct.ForgetAt
 	case x.lapsed(ct, ct.AsOf):
 		return ct.AsOf
-	case h != nil && ct.unanswered():
+	case h != nil && ct.inLine():
 		return x.demandOf(h.queue, ct).changesAt
 	}
 	return time.Time{}
@@ -95,7 +95,7 @@ func (x *index) addContact(ct *Contact) {
 		file(x.byAgent, offer.Agent, ct.Key, ct)
 	}
 	h := x.halls[ct.Queue]
-	if h == nil || !ct.unanswered() {
+	if h == nil || !ct.inLine() {
 		return
 	}
 	h.unanswered.ReplaceOrInsert(ct)
@@ -121,7 +121,7 @@ func (x *index) removeContact(ct *Contact) {
 		unfile(x.byAgent, offer.Agent, ct.Key)
 	}
 	h := x.halls[ct.Queue]
-	if h == nil || !ct.unanswered() {
+	if h == nil || !ct.inLine() {
 		return
 	}
 	h.unanswered.Delete(ct)
@@ -190,6 +190,12 @@ func (x *index) count(h *hall, a *Agent, sign int) {
 			h.offered.ReplaceOrInsert(a)
 		}
 	}
+	if !a.Removed {
+		bump(h.states, a.State, sign)
+	}
+	if doing := a.Doing(); !a.Removed && (doing != Idle || a.State == Ready) {
+		bump(h.activities, doing, sign)
+	}
 	if !a.atWork() {
 		return
 	}
@@ -206,5 +212,12 @@ func (x *index) count(h *hall, a *Agent, sign int) {
 	}
 	if h.queue.Tiers.Wait > 0 {
 		x.refilePools(h.pools...)
+	}
+}
+
+// bump changes a count, and keeps no zero.
+func bump[K comparable](counts map[K]int, key K, by int) {
+	if counts[key] += by; counts[key] == 0 {
+		delete(counts, key)
 	}
 }

@@ -63,6 +63,9 @@ type hall struct {
 	// staff counts the base pool's agents who are at work, by tier, and rate sums their contacts per thousand hours.
 	staff map[int]int
 	rate  int64
+	// states and activities count the base pool's agents, for a summary.
+	states     map[State]int
+	activities map[Activity]int
 	// firstTier is the lowest that has staff, or 0.
 	firstTier int
 	// offered orders the base pool's agents by their last offer, for RoundRobin.
@@ -165,8 +168,9 @@ func (x *index) configure(config *Config, agents map[string]*Agent) {
 		q := &config.Queues[i]
 		x.remembers = x.remembers || q.usesHistory()
 		h := &hall{
-			queue: q, staff: map[int]int{}, unanswered: btree.NewG(treeDegree, outranks),
-			offered: btree.NewG(treeDegree, func(a, b *Agent) bool { return earlier(a.OfferedAt, b.OfferedAt, a.ID, b.ID) }),
+			queue: q, staff: map[int]int{}, states: map[State]int{}, activities: map[Activity]int{},
+			unanswered: btree.NewG(treeDegree, outranks),
+			offered:    btree.NewG(treeDegree, func(a, b *Agent) bool { return earlier(a.OfferedAt, b.OfferedAt, a.ID, b.ID) }),
 		}
 		x.halls[q.Name], h.base = h, x.poolFor(h, demand{needs: q.Skills})
 	}

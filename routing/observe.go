@@ -29,7 +29,7 @@ func (c *Change) Observe(r Report) {
 	}
 	if !known || r.Visit > ct.Visit {
 		if known && ct.Phase != Ended {
-			c.end(&ct, ct.outcomeOr(Transferred), r.ArrivedAt)
+			c.end(&ct, ct.endedBy(r.Call), r.ArrivedAt)
 		}
 		ct = Contact{Call: r.Call, Owner: r.Owner, Phase: InMenu, Earlier: ct.lastConducted()}
 		ct.Queue, ct.JoinedAt = "", time.Time{}
@@ -127,6 +127,7 @@ func (c *Change) answer(ct *Contact, i int, leg Leg) {
 	kind := ContactJoined
 	if ct.Phase != Talking {
 		kind, ct.Phase, ct.AnsweredAt, ct.Tried, ct.ServedBy, ct.Recording = ContactAnswered, Talking, at, nil, offer.Agent, offer.Record
+		ct.Move = Move{}
 	}
 	c.saveContact(ct, kind, at, &offer, "")
 	c.connect(ct, &offer)

@@ -22,6 +22,8 @@ func (w *world) checkFloor() {
 	w.checkListings()
 	w.checkExplanations()
 	w.checkNextWake()
+	w.checkSummary()
+	w.checkClosures()
 }
 
 func (w *world) checkListings() {
@@ -93,7 +95,7 @@ func (w *world) checkNextWake() {
 	for _, ct := range ref.contacts {
 		timers = append(timers, ct.ForgetAt)
 		q, waits := ref.queueOf(ct)
-		if !unanswered(ct) {
+		if !inLine(ct) {
 			continue
 		}
 		if pending {

@@ -48,6 +48,7 @@ func (w *world) run(failovers int) {
 		"look up": {1, w.lookUp}, "line": {2, w.useLine}, "wrap-up": {1, w.setWrapUp}, "prioritise": {1, w.prioritise},
 		"strand": {1, w.strand}, "wish": {7, w.wish}, "conduct": {6, w.conduct},
 		"consult": {6, w.consultThrough}, "call back": {3, w.callBackThrough},
+		"move": {2, w.move}, "close": {2, w.closeQueue}, "place": {1, w.place}, "team": {1, w.editTeam},
 	} {
 		for i := range a.weight {
 			// The number leads because rapid favours the names that sort first.

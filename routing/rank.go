@@ -63,7 +63,7 @@ func (c *Change) Prioritise(key string, priority time.Duration) error {
 	switch {
 	case !known || ct.Phase == Ended:
 		return ErrNoContact
-	case !ct.unanswered():
+	case !ct.inLine():
 		return ErrNotWaiting
 	}
 	if rank := ct.JoinedAt.Add(-bounded(priority)); !rank.Equal(ct.Rank) {

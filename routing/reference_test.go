@@ -58,7 +58,7 @@ func referenceMatches(r routing.Records, now time.Time, limit int, got []string)
 // queueOf returns the queue in which a contact waits, if it does.
 func (ref reference) queueOf(ct *routing.Contact) (routing.Queue, bool) {
 	q, exists := ref.config.Queue(ct.Queue)
-	return q, exists && (ct.Phase == routing.Waiting || ct.Phase == routing.Ringing)
+	return q, exists && inLine(ct)
 }
 
 // able lists the agents who may be offered a contact now.

@@ -88,3 +88,11 @@ func TestAChangeInScarcityKeepsTheIndex(t *testing.T) {
 	}
 	require.Same(t, index, s.Index())
 }
+
+// BenchmarkSummary is how long a summary keeps routing waiting, with as many callers as agents.
+func BenchmarkSummary(b *testing.B) {
+	s := largeSite(b, routing.LongestIdle, 5000)
+	for b.Loop() {
+		s.Summary()
+	}
+}

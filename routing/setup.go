@@ -23,6 +23,8 @@ type Setup struct {
 	AppliedAt time.Time `json:"applied_at"`
 	// History holds the digests of the files applied so far, File's last.
 	History []string `json:"history"`
+	// Closures holds what supervisors have closed, by queue. No file sets or undoes them.
+	Closures map[string]Closure `json:"closures,omitempty"`
 }
 
 // Replaced reports whether the configuration was applied once, and another has been since.
@@ -112,6 +114,7 @@ func (c *Change) Edit(next Config) error {
 }
 
 func (c *Change) install(s Setup, digest string, changes int) {
+	s.inherit(c.setup(), c.now)
 	s.AppliedAt, c.Setup = c.now, &s
 	c.Events = append(c.Events, Event{Type: ConfigApplied, Subject: "config", Time: c.now, Data: map[string]any{"digest": digest, "changes": changes}})
 }

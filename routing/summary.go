@@ -1,13 +1,19 @@
 package routing
 
-import "time"
+import (
+	"maps"
+	"time"
+)
 
 // A QueueSummary is a queue at a glance.
 type QueueSummary struct {
 	Queue
 	// Waiting counts the callers not yet answered, including those for whom a phone rings.
 	Waiting int
-	Talking int
+	// Callbacks counts those of them who are to be called back.
+	Callbacks int
+	Talking   int
+	Newcomer  Outlook
 	// OldestJoin is when the longest-waiting caller joined, or zero.
 	OldestJoin time.Time
 	// States and Activities count the agents who have the queue's skills.
@@ -24,7 +30,8 @@ func (f *Floor) Summary() []QueueSummary {
 	summaries := make([]QueueSummary, len(f.Setup().Queues))
 	byName := map[string]*QueueSummary{}
 	for i, q := range f.Setup().Queues {
-		summaries[i] = QueueSummary{Queue: q, States: map[State]int{}, Activities: map[Activity]int{}}
+		h := f.index.halls[q.Name]
+		summaries[i] = QueueSummary{Queue: q, Newcomer: f.Outlook(q.Name, ""), States: maps.Clone(h.states), Activities: maps.Clone(h.activities)}
 		byName[q.Name] = &summaries[i]
 	}
 	for ct := range f.Contacts() {
@@ -32,21 +39,14 @@ func (f *Floor) Summary() []QueueSummary {
 		case s == nil:
 		case ct.Phase == Talking:
 			s.Talking++
-		default:
+		case ct.inLine():
+			if ct.Callback != nil {
+				s.Callbacks++
+			}
 			if s.Waiting++; s.Waiting == 1 || ct.JoinedAt.Before(s.OldestJoin) {
 				s.OldestJoin = ct.JoinedAt
 			}
 		}
-	}
-	for a := range f.Agents() {
-		f.index.eachPool(a, func(p *pool) {
-			if s := byName[p.queue]; p == p.hall.base {
-				s.States[a.State]++
-				if a.Doing() != Idle || a.State == Ready {
-					s.Activities[a.Doing()]++
-				}
-			}
-		})
 	}
 	return summaries
 }

@@ -32,11 +32,11 @@ func TestSummaryCountsEachQueuesCallersAndAbleAgents(t *testing.T) {
 
 	got := s.Summary()
 	require.Equal(t, []routing.QueueSummary{{
-		Queue: open, Waiting: 2, Talking: 1, OldestJoin: second(1),
+		Queue: open, Waiting: 2, Talking: 1, OldestJoin: second(1), Newcomer: s.Outlook("q", ""),
 		States:     map[routing.State]int{routing.Ready: 3, routing.Paused: 1},
 		Activities: map[routing.Activity]int{routing.Idle: 1, routing.BeingRung: 1, routing.OnCall: 1},
 	}, {
-		Queue:      skilled,
+		Queue: skilled, Newcomer: s.Outlook("expert", ""),
 		States:     map[routing.State]int{routing.Ready: 1, routing.Paused: 1},
 		Activities: map[routing.Activity]int{routing.Idle: 1},
 	}}, got)

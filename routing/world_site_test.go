@@ -167,7 +167,7 @@ func unanswered(ct *routing.Contact) bool {
 }
 
 func (w *world) prioritise() {
-	key, priority := w.someContact(unanswered).Key, oneOf(w.t, "priority", time.Hour, 0, -time.Hour)
+	key, priority := w.someContact(inLine).Key, oneOf(w.t, "priority", time.Hour, 0, -time.Hour)
 	w.do(func(c *routing.Change) { require.NoError(w.t, c.Prioritise(key, priority)) })
 }
 
