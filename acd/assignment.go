@@ -69,7 +69,10 @@ func (s *Service) publishAssignments(ctx context.Context) error {
 }
 
 func (s *Service) followAssignments(ctx context.Context) error {
-	err := s.Bus.FollowAssignments(ctx, s.receive, func(listening bool) { s.metrics.listening.Set(oneIf(listening)) })
+	err := s.Bus.FollowAssignments(ctx, s.receive, func(listening bool) {
+		s.metrics.listening.Set(oneIf(listening))
+		s.busHealth.listening.Store(&listening)
+	})
 	if ctx.Err() != nil {
 		return nil
 	}

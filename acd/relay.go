@@ -18,12 +18,14 @@ var errBusDown = errors.New("the bus did not take the events")
 
 // relay copies events from the log to the bus, at least once and in order.
 func (t *Tenant) relay(ctx context.Context) error {
+	defer t.service.busHealth.published.Store(nil) // A standby does not know.
 	failing := false
 	publish := func(ctx context.Context, events []Event, _ Position) error {
 		if len(events) == 0 {
 			return nil
 		}
-		if refusal := t.service.Bus.PublishEvents(ctx, eventMessages(events)); refusal != nil {
+		refusal := t.service.Bus.PublishEvents(ctx, eventMessages(events))
+		if t.service.busHealth.published.Store(new(refusal == nil)); refusal != nil {
 			if !failing && ctx.Err() == nil {
 				t.log.Warn("events wait in the log for Kafka", zap.Error(refusal))
 			}

@@ -52,10 +52,11 @@ type Options struct {
 // A Service is one process's part in the cluster.
 type Service struct {
 	Options
-	metrics  *metrics
-	outgoing chan Message
-	discover chan struct{}
-	draining atomic.Bool
+	metrics   *metrics
+	outgoing  chan Message
+	discover  chan struct{}
+	draining  atomic.Bool
+	busHealth busHealth
 
 	mu      sync.Mutex
 	tenants map[string]*Tenant

@@ -142,6 +142,17 @@ func (s *Switches) Runs(known acd.Runs) acd.Runs {
 	return runs
 }
 
+// Reached says, by address, whether each switch's socket is open.
+func (s *Switches) Reached() map[string]bool {
+	reached := map[string]bool{}
+	for _, l := range s.links {
+		l.mu.Lock()
+		reached[l.address.String()] = l.conn != nil
+		l.mu.Unlock()
+	}
+	return reached
+}
+
 func (l *link) drop(why error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
