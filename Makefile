@@ -2,7 +2,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # Tests of whole processes cannot be cached: Go does not see what they build and start.
 TEST := go test -count=1
 
-.PHONY: build install demo test test-cluster servers lint loadtest compare chaos
+.PHONY: build install demo test test-cluster servers lint console console-lint loadtest compare chaos
 
 build:
 	go build -o bin/holdfast ./cmd/holdfast
@@ -23,12 +23,23 @@ test-cluster: servers
 servers:
 	scripts/install-servers
 
-lint: .cache/bin/golangci-lint
+lint: .cache/bin/golangci-lint console-lint
 	go vet -tags real,load ./...
 	.cache/bin/golangci-lint run
 
 .cache/bin/golangci-lint:
 	GOBIN=$(CURDIR)/.cache/bin go install $(GOLANGCI_LINT)
+
+# The console's bundle is committed, so only these targets need Node.js.
+console: console/node_modules/.package-lock.json
+	cd console && npm run -s types && npm run -s format && node build.js ../api/console/dist
+
+console-lint: console/node_modules/.package-lock.json
+	cd console && npm run -s types && npm run -s lint && node build.js ../.cache/console/dist
+	@diff -rq .cache/console/dist api/console/dist || { echo "The console's bundle is out of date: run make console."; exit 1; }
+
+console/node_modules/.package-lock.json: console/package-lock.json
+	cd console && npm ci
 
 loadtest: servers
 	$(TEST) -tags real,load -timeout 30m -v ./internal/loadtest -run '$(or $(RUN),^TestLoad)'

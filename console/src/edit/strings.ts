@@ -1,0 +1,36 @@
+import { strings } from "../i18n/strings";
+
+export const t = strings(
+  {
+    conflict: "Not saved: somebody else changed this while you were editing.",
+    conflictHelp: "The form now shows your changes on top of theirs. Check it, and save again.",
+    removed: "removed",
+    taken: "That name is in use already. Choose another.",
+    seconds: "seconds",
+    days: "days",
+    percent: "%",
+    addSkill: "Add a skill…",
+    levelOf: (skill: string) => `Level of ${skill}`,
+    removeSkill: (skill: string) => `Remove ${skill}`,
+    waitingLimit: "Callers waiting reach",
+    waitLimit: "Longest wait reaches",
+    levelLimit: "Service level falls below",
+    abandonLimit: "Abandonment rises above",
+  },
+  {
+    conflict: "未保存：在您编辑期间，其他人修改了此项。",
+    conflictHelp: "表单已在对方的版本上保留了您的修改。请核对后再次保存。",
+    removed: "已删除",
+    taken: "该名称已被使用，请换一个。",
+    seconds: "秒",
+    days: "天",
+    percent: "%",
+    addSkill: "添加技能…",
+    levelOf: (skill: string) => `${skill} 的等级`,
+    removeSkill: (skill: string) => `移除 ${skill}`,
+    waitingLimit: "排队人数达到",
+    waitLimit: "最长等待达到",
+    levelLimit: "服务水平低于",
+    abandonLimit: "放弃率高于",
+  },
+);

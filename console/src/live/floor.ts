@@ -1,0 +1,51 @@
+// The floor as it is now. Every page reads this one copy, which stream.ts keeps current.
+import { batch, signal, type Signal } from "@preact/signals";
+import type { Schema } from "../api/client";
+import { timeZone } from "../i18n/format";
+import { setServerTime } from "./clock";
+
+export { now } from "./clock";
+export type Agent = Schema<"LiveAgent">;
+export type Queue = Schema<"LiveQueue">;
+export type Contact = Schema<"Contact">;
+export type Alert = Schema<"Alert">;
+export type Message = Schema<"StreamMessage">;
+
+const table = <T>() => signal<ReadonlyMap<string, T>>(new Map());
+
+export const agents = table<Agent>();
+export const contacts = table<Contact>();
+export const queues = table<Queue>();
+export const alerts = table<Alert>();
+/** Undefined until the first snapshot. */
+export const site = signal<Message["site"]>();
+
+/** A snapshot replaces everything, and an update only what it names. */
+export function apply(message: Message, snapshot: boolean) {
+  function merge<T>(
+    into: Signal<ReadonlyMap<string, T>>,
+    id: (item: T) => string,
+    changed?: T[] | null,
+    removed?: string[] | null,
+  ) {
+    if (!snapshot && !changed?.length && !removed?.length) return;
+    const next = new Map(snapshot ? [] : into.peek());
+    for (const key of removed ?? []) next.delete(key);
+    for (const item of changed ?? []) next.set(id(item), item);
+    into.value = next;
+  }
+  batch(() => {
+    setServerTime(message.time);
+    merge(agents, (a) => a.id ?? "", message.agents, message.removed?.agents);
+    merge(contacts, (c) => c.key, message.contacts, message.removed?.contacts);
+    merge(queues, (q) => q.name, message.queues);
+    merge(alerts, (a) => a.id, message.alerts, message.removed?.alerts);
+    if (snapshot) site.value = message.site;
+    if (message.site) timeZone.value = message.site.time_zone;
+  });
+}
+
+/** Forgets one user's or tenant's floor, before the next is shown. */
+export function forget() {
+  apply({ time: new Date().toISOString() } as Message, true);
+}
