@@ -231,6 +231,9 @@ func (r *repairer) judge(ctx context.Context, s stray) (v verdict, confirmed boo
 			if err := t.service.Switches.Reclaim(ctx, s.Contact); err != nil {
 				t.log.Warn("could not reclaim a caller", zap.String("key", s.Key), zap.Error(err))
 			}
+			t.Span(s.Call, "repair", s.since, "action", "reclaim", "previous_node", s.Owner.Node)
+		} else if report.Outcome != "" {
+			t.Span(s.Call, "repair", s.since, "action", "end", "previous_node", s.Owner.Node)
 		}
 		return func(c *routing.Change) { c.Observe(report) }, true
 	case errors.Is(err, ErrHeld): // With the wish put back, it is conducted again.
@@ -253,6 +256,7 @@ func (r *repairer) overdue(s stray) bool {
 
 func (t *Tenant) lose(ct *routing.Contact, mayGoOn bool, why error) verdict {
 	t.log.Warn("a contact is lost", zap.String("key", ct.Key), zap.Error(why))
+	t.Span(ct.Call, "repair", time.Now(), "action", "lose", "previous_node", ct.Owner.Node)
 	return func(c *routing.Change) {
 		if c.Floor().Contact(ct.Key) == ct { // Otherwise there is news, and the next pass judges again.
 			_ = c.Lose(ct.Key, mayGoOn) // It was live a line ago.

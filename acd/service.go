@@ -47,6 +47,7 @@ type Options struct {
 	Switches Switches
 	Log      *zap.Logger
 	Metrics  prometheus.Registerer
+	Tracing  Tracing
 }
 
 // A Service is one process's part in the cluster.

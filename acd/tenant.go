@@ -124,7 +124,7 @@ func (t *Tenant) catchUp(ctx context.Context) error {
 // first. When it returns the commit's position, the replica shows the commit.
 // A draft that does nothing gives the zero Position.
 func (t *Tenant) write(ctx context.Context, fill func(*draft) error) (Position, error) {
-	for {
+	for began := time.Now(); ; {
 		t.mu.Lock()
 		d := &draft{Change: t.state.floor.Begin(t.Now())}
 		if err := fill(d); err != nil {
@@ -137,6 +137,9 @@ func (t *Tenant) write(ctx context.Context, fill func(*draft) error) (Position, 
 			return Position{}, nil
 		}
 		if at, err := t.commit(ctx, commit); !errors.Is(err, ErrConflict) {
+			if at.ID == commit.ID {
+				t.traceCommit(d.Change, began)
+			}
 			return at, t.check(ctx, err)
 		}
 		t.service.metrics.conflicts.Inc()

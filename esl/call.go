@@ -59,18 +59,23 @@ type call struct {
 	who      identity
 	// unreported is set for what is no contact: a call that was not claimed, or an agent's action.
 	unreported bool
+	// connectedAt is when the socket came, and takenFrom the node that had this visit before.
+	connectedAt time.Time
+	takenFrom   string
 }
 
 // serveCall gives up an unanswered caller when ctx ends, and a conversation when watching ends.
 func (n *Node) serveCall(ctx, watching context.Context, socket net.Conn) {
-	c := &call{node: n, conn: newConn(socket, commandTimeout), log: n.Log, probeAt: time.Now().Add(probeInterval)}
+	c := &call{node: n, conn: newConn(socket, commandTimeout), log: n.Log, connectedAt: time.Now(), probeAt: time.Now().Add(probeInterval)}
 	defer c.conn.close()
 	err := c.claim()
 	if c.unreported = err != nil; err == nil {
 		err = c.route(ctx)
 	}
 	if err == nil && c.serving != nil {
+		began := time.Now()
 		err = c.talk(watching)
+		c.span("talk", began, "agent", c.serving.offer.Agent)
 	}
 	if c.conclude(err) {
 		c.linger(ctx)
@@ -146,6 +151,11 @@ func (c *call) linger(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// span traces a part of the visit that has just ended.
+func (c *call) span(name string, began time.Time, details ...string) {
+	c.tenant.Span(c.state.Call, name, began, details...)
 }
 
 // mine is the caller's channel for as long as this node owns it.

@@ -66,6 +66,7 @@ func (c *call) claim() error {
 		return err
 	}
 	if previous.Visit == c.state.Visit {
+		c.takenFrom = previous.Owner.Node
 		return nil
 	}
 	return c.tidyUp(previous, channel(data.GetVariable(varBridge)))

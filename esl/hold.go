@@ -25,6 +25,7 @@ type stay struct {
 // hold plays music and rings each offer, until the caller is bridged or their
 // visit ends. Rings that have begun may finish before a rule takes the caller away.
 func (c *call) hold(ctx context.Context) (exit, error) {
+	defer c.span("queue", time.Now())
 	s := &stay{Stay: routing.Stay{Admitted: c.state.Admitted}}
 	s.queue, _ = c.tenant.Config().Queue(c.state.Queue)
 	s.announceAt = time.Now().Add(s.queue.Announce.Every)

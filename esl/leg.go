@@ -14,7 +14,7 @@ type leg struct {
 	offer                   *routing.Offer
 	id                      channel
 	answered, bridged, over bool
-	giveUpAt                time.Time
+	began, giveUpAt         time.Time
 	// cause is why the ring failed.
 	cause string
 	// hangUp is the event of the leg's ending, if it got as far as a channel.

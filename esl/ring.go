@@ -27,7 +27,7 @@ const (
 
 // watchLeg starts following an offer's leg, and the job that rings it, which has the same id.
 func (c *call) watchLeg(offer routing.Offer) (*leg, []command.Command) {
-	l := &leg{offer: &offer, id: legOf(offer), giveUpAt: time.Now().Add(offer.RingTimeout + ringGrace)}
+	l := &leg{offer: &offer, id: legOf(offer), began: time.Now(), giveUpAt: time.Now().Add(offer.RingTimeout + ringGrace)}
 	filters := []command.Command{watch("Unique-ID", string(l.id)), watch("Job-UUID", offer.ID)}
 	if offer.Standby != "" {
 		filters[1] = command.Event{Format: "plain", Listen: []string{"CHANNEL_UNBRIDGE"}}
@@ -206,6 +206,7 @@ func (c *call) settle(l *leg, ring routing.Ring) {
 	}
 	c.state.Legs = legs
 	c.node.rings.WithLabelValues(string(ring)).Inc()
+	c.span("ring", l.began, "agent", l.offer.Agent, "offer", l.offer.ID, "result", string(ring), "cause", l.cause)
 	c.log.Info("rang", zap.String("agent", l.offer.Agent), zap.String("result", string(ring)), zap.String("cause", l.cause))
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -42,6 +43,11 @@ func (c *call) route(ctx context.Context) error {
 		next.outcome = routing.QueueClosed
 	}
 	c.log.Info("call", zap.String("dialled", c.state.Dialled), zap.Int("visit", c.state.Visit), zap.Int("claim", c.state.Owner.Claim))
+	if c.takenFrom == "" {
+		c.span("claim", c.connectedAt, "switch", c.state.Switch)
+	} else {
+		c.span("takeover", c.connectedAt, "previous_node", c.takenFrom)
+	}
 	c.lookUp(ctx)
 	err := c.adoptRings()
 	queued := c.state.Queue != ""
@@ -81,7 +87,9 @@ func (c *call) follow(ctx context.Context, next exit) (err error) {
 			break
 		}
 		if to.Menu != nil {
+			began := time.Now()
 			next.to, err = c.menu(ctx, to.Menu)
+			c.span("menu", began)
 			continue
 		}
 		current := c.tenant.Connected()

@@ -100,6 +100,7 @@ func (p *process) open() (err error) {
 	if err := errors.Join(p.openStore(&options), p.openBus(&options)); err != nil {
 		return err
 	}
+	p.openTracing(&options)
 	p.service = acd.New(options)
 	p.node = &esl.Node{Service: p.service, Allow: allowed, MaxCalls: p.maxCalls, Log: p.log, Metrics: p.registry}
 	if len(addresses) == 0 { // Nobody else could see these conversations end.
