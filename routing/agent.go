@@ -102,6 +102,8 @@ type Agent struct {
 	ShiftEnd time.Time `json:"shift_end,omitzero"`
 	// EditedAt is when the profile, the state or the open line last changed.
 	EditedAt time.Time `json:"edited_at"`
+	// Sequence is that of their last event.
+	Sequence int64 `json:"sequence,omitempty"`
 	// Removed keeps a deleted agent's record until their call ends, so that
 	// adding them again cannot book them twice, and then for a while as a
 	// tombstone, so that Restore can tell a removal from an agent who was lost.

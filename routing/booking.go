@@ -67,20 +67,20 @@ func (c *Change) rest(offer *Offer, ring Ring, at time.Time) {
 	}
 	if ring != Cancelled && ring != CustomerAway {
 		a.Until = at.Add(cmp.Or(a.RetryDelays[ring], offer.RetryDelay))
-		if ring.blames() && offer.serves() {
+		if ring.Blames() && offer.serves() {
 			a.IdleSince = at
 			a.Misses++
 		}
 	}
 	c.setActivity(a, Idle, at)
-	if limit := *cmp.Or(a.MaxMisses, new(DefaultMaxMisses)); limit > 0 && a.Misses >= limit && ring.blames() {
+	if limit := *cmp.Or(a.MaxMisses, new(DefaultMaxMisses)); limit > 0 && a.Misses >= limit && ring.Blames() {
 		c.pause(a.ID, string(ring))
 	}
 	c.rebook(a.ID)
 }
 
-// blames reports whether a result counts against the agent.
-func (r Ring) blames() bool { return r == NoAnswer || r == Busy || r == Rejected || r == Unreachable }
+// Blames reports whether a result counts against the agent.
+func (r Ring) Blames() bool { return r == NoAnswer || r == Busy || r == Rejected || r == Unreachable }
 
 // offersTo returns the keys of the contacts that ring or talk to an agent, in
 // order. There are several only when a failover has lost the end of one.

@@ -109,7 +109,7 @@ func (p Profile) Check() error {
 		}
 	}
 	for ring, delay := range p.RetryDelays {
-		if !ring.blames() || delay < 100*time.Millisecond || delay > time.Hour {
+		if !ring.Blames() || delay < 100*time.Millisecond || delay > time.Hour {
 			return errors.New("retry_delays: each of no_answer, busy, rejected and unreachable may be from 100ms to 1h")
 		}
 	}

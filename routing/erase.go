@@ -1,0 +1,21 @@
+package routing
+
+// CustomerErased is the type of the event that asks whoever keeps events to forget a customer.
+const CustomerErased = "customer.erased"
+
+// ErasureData is that event's data. It stands for the number without showing it.
+type ErasureData struct {
+	Customer string `json:"customer"`
+}
+
+// EraseCustomer forgets a number, however a carrier wrote it: with a plus, with zeros, or with neither.
+func (c *Change) EraseCustomer(digits, customer string) {
+	for ; phoneNumber.MatchString(digits); digits = "0" + digits {
+		for _, number := range []string{digits, "+" + digits} {
+			if _, known := c.customer(number); known {
+				c.Customers[number] = nil
+			}
+		}
+	}
+	c.Events = append(c.Events, Event{Type: CustomerErased, Subject: customer, Time: c.now, Data: ErasureData{customer}})
+}
