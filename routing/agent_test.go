@@ -85,7 +85,7 @@ func TestACallerWhoGivesUpCostsTheAgentNothing(t *testing.T) {
 	s.wait(3600)
 	s.expectAgent("a1", "ready ringing c1")
 	s.end("c1", routing.Abandoned)
-	before.ActivitySince, before.OfferedAt = s.now, epoch
+	before.ActivitySince, before.OfferedAt, before.Sequence = s.now, epoch, s.now.UnixMicro()
 	require.Equal(t, before, *s.Agent("a1"))
 }
 

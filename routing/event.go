@@ -83,6 +83,17 @@ type AgentData struct {
 	Skills      Skills   `json:"skills,omitempty"`
 	DirectCalls int      `json:"direct_calls,omitempty"`
 	OffHook     bool     `json:"off_hook,omitempty"`
+	// Sequence rises with each of the agent's events, where their times may not: it is when the event
+	// was made, in microseconds, or one more than the last.
+	Sequence  int64      `json:"sequence,omitempty"`
+	WrappedUp *WrappedUp `json:"wrapped_up,omitempty"`
+}
+
+// WrappedUp is in the event that ends a wrap-up, and says whose it was and how long it took.
+type WrappedUp struct {
+	Key     string  `json:"key"`
+	Visit   int     `json:"visit"`
+	Seconds float64 `json:"seconds"`
 }
 
 // CodeData is the data of a wrap-up code's event.
@@ -123,8 +134,13 @@ func (c *Change) saveAgent(a Agent, kind string, at time.Time) {
 	if a.Removed && a.Offer == "" {
 		a.Activity, a.Until = Idle, c.now.Add(tombstoneLife)
 	}
+	was, _ := c.agent(a.ID)
+	a.Sequence = max(was.Sequence+1, c.now.UnixMicro())
 	c.Agents[a.ID] = &a
 	data := AgentData{Agent: a.ID, State: a.State, Reason: a.Reason, Activity: a.Doing(), Contact: a.Contact, DirectCalls: len(a.Direct), OffHook: a.Standby != nil}
+	if data.Sequence = a.Sequence; was.Activity == WrappingUp && a.Activity != WrappingUp && was.Last != nil {
+		data.WrappedUp = &WrappedUp{was.Last.Key, was.Last.Visit, max(0, at.Sub(was.ActivitySince)).Seconds()}
+	}
 	if kind == AgentUpdated {
 		data.Skills = a.Skills
 	}

@@ -1,0 +1,150 @@
+package history
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// An AuditEntry says who changed or listened to what.
+type AuditEntry struct {
+	Time   time.Time      `json:"time"`
+	Actor  string         `json:"actor"`
+	Role   string         `json:"role"`
+	Action string         `json:"action" doc:"The operation's id."`
+	Target string         `json:"target"`
+	Detail map[string]any `json:"detail,omitempty"`
+
+	id string
+}
+
+// erasedText takes the place of a customer's number or key.
+const erasedText = "[erased]"
+
+var (
+	// mention is a contact's key, or a number too long to be an agent's or a queue's. One with spaces or dashes
+	// may be several, so its parts are tried too.
+	mention     = regexp.MustCompile(`\+?\d+:[\w-]+(@\d+)?|\+?\(?\d([ ().-]{0,3}\d){6,}`)
+	partMention = regexp.MustCompile(`\+?\d{7,}`)
+)
+
+// scrub removes the numbers that a test picks from the target and the detail.
+func (e *AuditEntry) scrub(erased func(number string) bool) {
+	replace := func(text string) string {
+		if number, _, _ := strings.Cut(text, ":"); erased(number) {
+			return erasedText
+		}
+		return text
+	}
+	var walk func(field string, value any) any
+	walk = func(field string, value any) any {
+		switch value := value.(type) {
+		case string:
+			if field == "number" {
+				value = replace(value)
+			}
+			return partMention.ReplaceAllStringFunc(mention.ReplaceAllStringFunc(value, replace), replace)
+		case []any:
+			for i := range value {
+				value[i] = walk(field, value[i])
+			}
+		case map[string]any:
+			for field := range value {
+				value[field] = walk(field, value[field])
+			}
+		}
+		return value
+	}
+	e.Target = walk("", e.Target).(string)
+	walk("", e.Detail)
+}
+
+// tags returns one for each customer whom the entry may name.
+func (e *AuditEntry) tags(tenant string) map[tag]bool {
+	tags := map[tag]bool{}
+	e.scrub(func(number string) bool {
+		if customer := Customer(tenant, number); customer != "" {
+			tags[tag{mentionTag(customer), micro(e.Time)}] = true
+		}
+		return false
+	})
+	return tags
+}
+
+// recordAudit stores entries without the customers who were erased after them. That gives
+// the same row however often it is done, so it also serves to erase a stored entry.
+func (w *writer) recordAudit(entries []AuditEntry) error {
+	var customers []string
+	for i := range entries {
+		for t := range entries[i].tags(w.tenant) {
+			customers = append(customers, strings.TrimPrefix(t.text, mentionTag("")))
+		}
+	}
+	erased, err := w.erasures(customers)
+	if err != nil {
+		return err
+	}
+	rows, tags := map[string][]any{}, [][]any{}
+	for _, e := range entries {
+		at := micro(e.Time)
+		e.scrub(func(number string) bool { return at <= erased[Customer(w.tenant, number)] })
+		for t := range e.tags(w.tenant) {
+			tags = append(tags, []any{w.tenant, t.text, t.at, e.id})
+		}
+		detail, _ := json.Marshal(e.Detail) // It came from JSON.
+		rows[e.id] = []any{w.tenant, at, e.id, name(e.Actor), name(e.Role), name(e.Action), storable(e.Target, maxText), string(detail)}
+	}
+	err = w.insert("audit (tenant, at, id, actor, role, action, target, detail)", slices.Collect(maps.Values(rows)), replacing("tenant, at, id", "target", "detail"))
+	if err != nil {
+		return err
+	}
+	return w.tag(tags)
+}
+
+// eachEntry reads the entries that the rest of a query, from WHERE on, picks.
+func (t *tx) eachEntry(use func(AuditEntry), rest string, args ...any) error {
+	var e AuditEntry
+	var at int64
+	var detail []byte
+	return t.each([]any{&at, &e.id, &e.Actor, &e.Role, &e.Action, &e.Target, &detail}, func() {
+		e.Time, e.Detail = moment(at), nil
+		_ = json.Unmarshal(detail, &e.Detail) // An entry is worth showing without it.
+		use(e)
+	}, "SELECT at, id, actor, role, action, target, detail FROM audit"+rest, args...)
+}
+
+// An AuditSearch finds the entries that meet all that it names.
+type AuditSearch struct {
+	Tenant string
+	Page
+	Actor, Action, Target string
+}
+
+// Audit lists entries, and returns the next page's cursor.
+func (db *DB) Audit(ctx context.Context, s AuditSearch) (entries []AuditEntry, next string, err error) {
+	var w where
+	w.add("tenant = ?", s.Tenant)
+	for _, filter := range [][2]string{{"actor", s.Actor}, {"action", s.Action}, {"target", s.Target}} {
+		if filter[1] != "" {
+			w.add(filter[0]+" = ?", storable(filter[1], maxText))
+		}
+	}
+	rest, err := w.page(s.Page, "at", "id")
+	if err != nil {
+		return nil, "", err
+	}
+	entries = []AuditEntry{}
+	var p pager
+	err = db.view(ctx, func(t *tx) error {
+		return t.eachEntry(func(e AuditEntry) {
+			if p.at, p.id = micro(e.Time), e.id; p.fits(s.Limit) {
+				entries = append(entries, e)
+			}
+		}, rest, w.args...)
+	})
+	return entries, p.next, err
+}

@@ -1,0 +1,121 @@
+package history
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"math"
+	"strings"
+
+	"holdfast/acd"
+	"holdfast/routing"
+)
+
+// No event is this early or this late, and sums of times in between cannot overflow.
+const (
+	year2000 = 946_684_800 * second
+	year2200 = 7_258_118_400 * second
+)
+
+var errSenseless = errors.New("it lacks its subject, or has an impossible time")
+
+// news is one tenant's share of a batch, sorted by where it goes.
+type news struct {
+	contacts         map[string][]journal
+	agents           map[string][]agentStep
+	audit            []AuditEntry
+	gaps             []Gap
+	erasures         map[string]int64
+	earliest, latest int64
+}
+
+func newNews() *news {
+	return &news{contacts: map[string][]journal{}, agents: map[string][]agentStep{}, erasures: map[string]int64{}, earliest: math.MaxInt64}
+}
+
+func sensible(at int64) bool { return at >= year2000 && at < year2200 }
+
+// sort files an event. Types that history has no use for are passed over.
+func (n *news) sort(e acd.Event) (err error) {
+	at, kind := micro(e.Time), strings.TrimPrefix(e.Type, acd.EventPrefix)
+	if !sensible(at) {
+		return errSenseless
+	}
+	n.earliest, n.latest = min(n.earliest, at), max(n.latest, at)
+	switch family, step, _ := strings.Cut(kind, "."); {
+	case family == "contact":
+		return n.sortContact(e, step)
+	case family == "agent":
+		return n.sortAgent(e)
+	case kind == "audit":
+		entry := AuditEntry{Time: e.Time, id: digest(e.ID)}
+		if err = json.Unmarshal(e.Data, &entry); err == nil {
+			n.audit = append(n.audit, entry)
+		}
+	case kind == routing.CustomerErased:
+		var data routing.ErasureData
+		if err = json.Unmarshal(e.Data, &data); err == nil && data.Customer != "" {
+			n.erasures[name(data.Customer)] = max(at, n.erasures[name(data.Customer)])
+		}
+	case e.Type == acd.GapType: // Its keys hold callers' numbers, and are not kept.
+		var data acd.GapData
+		if err = json.Unmarshal(e.Data, &data); err == nil {
+			n.gaps = append(n.gaps, Gap{To: e.Time, Cause: name(data.Cause)})
+		}
+	}
+	return err
+}
+
+func (n *news) sortContact(e acd.Event, kind string) error {
+	var data struct {
+		routing.ContactData
+		Code string `json:"code"`
+	}
+	if err := json.Unmarshal(e.Data, &data); err != nil {
+		return err
+	}
+	s := step{Kind: name(kind), Agent: name(data.Agent), Round: data.Round, Role: data.Role, Detail: name(cmp.Or(string(data.Cause), data.Code))}
+	switch kind {
+	case "queued", "reranked":
+		s.Detail, s.Seconds = data.Class, data.PrioritySeconds
+	case "ended":
+		s.Detail = name(string(data.Outcome))
+	}
+	return n.addStep(e, data.Key, data.CallerName, visit{
+		Number: data.Visit, Dialled: data.Dialled, Queue: name(data.Queue), Joined: micro(data.JoinedAt), Answered: micro(data.AnsweredAt),
+		Callback: data.Callback, Outbound: data.Outbound, Recording: data.Recording, Steps: []step{s},
+	})
+}
+
+func (n *news) addStep(e acd.Event, key, callerName string, v visit) error {
+	if key == "" || v.Joined != 0 && !sensible(v.Joined) || v.Answered != 0 && !sensible(v.Answered) {
+		return errSenseless
+	}
+	v.Steps[0].ID, v.Steps[0].At = digest(e.ID)[:10], micro(e.Time)
+	entry := journal{Key: recordKey(key, v.Number), Caller: callerOf(key), CallerName: callerName, Visits: []visit{v}}
+	id := digest("contact", entry.Key)
+	n.contacts[id] = append(n.contacts[id], entry)
+	return nil
+}
+
+func (n *news) sortAgent(e acd.Event) error {
+	var data routing.AgentData
+	if err := json.Unmarshal(e.Data, &data); err != nil {
+		return err
+	}
+	if data.Agent == "" {
+		return errSenseless
+	}
+	agent, at := name(data.Agent), micro(e.Time)
+	if sensible(data.Sequence) {
+		n.latest = max(n.latest, data.Sequence)
+	}
+	n.agents[agent] = append(n.agents[agent], agentStep{
+		sequence: cmp.Or(data.Sequence, at), at: at,
+		state: routing.State(name(string(data.State))), reason: name(data.Reason), activity: routing.Activity(name(string(data.Activity))),
+	})
+	if w := data.WrappedUp; w != nil {
+		return n.addStep(e, w.Key, "", visit{Number: w.Visit, Steps: []step{{Kind: wrappedUp, Agent: agent, Seconds: w.Seconds}}})
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package history
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"holdfast/routing"
+)
+
+// waitLabel counts a wait in half seconds: even if it was whole seconds exactly, and else odd.
+// That compares with any target of whole seconds as the wait itself would.
+func waitLabel(wait int64) string {
+	return strconv.FormatInt(wait/second*2+min(wait%second, 1), 10)
+}
+
+func waitOf(label string) time.Duration {
+	halves, _ := strconv.Atoi(label) // waitLabel wrote it.
+	return time.Duration(halves) * time.Second / 2
+}
+
+// countContact adds what a contact counts for, or with a sign of -1 takes it away.
+func (l *ledger) countContact(j *journal, sign int64) {
+	for i := range j.Visits {
+		v := &j.Visits[i]
+		l.countVisit(v, sign)
+		for _, leg := range v.legs() {
+			l.countLeg(v.Queue, leg, sign)
+		}
+	}
+}
+
+// countVisit files all of a visit under the moment that it joined its queue, so that each interval adds up by itself.
+func (l *ledger) countVisit(v *visit, sign int64) {
+	at := v.Steps[0].At
+	if v.incoming() {
+		at = cmp.Or(v.Joined, at)
+	}
+	add := func(m measure, label string, amount int64) {
+		l.add(byQueue, v.Queue, at, counter{m, label}, sign*amount)
+	}
+	outcome, _ := v.ending()
+	if !v.incoming() {
+		if v.Answered != 0 {
+			outcome = routing.Completed
+		}
+		add(map[bool]measure{false: calledBack, true: calledOut}[v.Outbound], string(outcome), 1)
+		return
+	}
+	if v.Number == 1 && (v.Joined != 0 || v.find("arrived").At != 0 || outcome != "") {
+		add(calls, "", 1)
+	}
+	if v.Joined == 0 {
+		if outcome != "" {
+			add(endedInMenu, string(outcome), 1)
+		}
+		return
+	}
+	add(offered, "", 1)
+	switch wait := v.wait(); {
+	case v.Answered != 0:
+		add(answered, waitLabel(wait), 1)
+		add(answerWait, "", wait)
+	case outcome == routing.Abandoned:
+		add(abandoned, waitLabel(wait), 1)
+		add(abandonWait, "", wait)
+	case outcome != "":
+		add(otherwise, string(outcome), 1)
+	}
+}
+
+// countLeg files an agent's work under the moment of its ring, the same for the queue as for the agent.
+func (l *ledger) countLeg(queue string, leg *leg, sign int64) {
+	if !leg.works() || queue == "" {
+		return
+	}
+	add := func(m measure, label string, amount int64) {
+		l.add(byQueue, queue, leg.offered, counter{m, label}, sign*amount)
+		l.add(byAgent, leg.agent+apart+queue, leg.offered, counter{m, label}, sign*amount)
+	}
+	add(rings, "", 1)
+	if leg.missed.Blames() {
+		add(missedRings, "", 1)
+	}
+	if leg.code != "" {
+		add(codes, leg.code, 1)
+	}
+	if leg.finished() {
+		add(handled, "", 1)
+		add(talkTime, "", leg.talk())
+		add(holdTime, "", leg.hold)
+		add(wrapUpTime, "", leg.wrapUp)
+	}
+}
+
+// maxStretch bounds the work that one event with a wild time can cause.
+const maxStretch = 366 * 24 * 3600 * second
+
+// countSteps adds the stretches between an agent's steps, cut at each quarter's edge.
+func (l *ledger) countSteps(agent string, steps []agentStep, sign int64) {
+	for i := 1; i < len(steps); i++ {
+		counters, end := steps[i-1].counters(), steps[i].since
+		for at := max(steps[i-1].since, end-maxStretch); at < end && len(counters) > 0; at += quarter - at%quarter {
+			length := min(end-at, quarter-at%quarter)
+			for _, c := range counters {
+				l.add(byAgent, agent+apart, at, c, sign*length)
+				l.add(allAgents, "", at, c, sign*length)
+			}
+		}
+	}
+}
+
+// counters returns the clocks that run from this step to the next.
+func (s agentStep) counters() (running []counter) {
+	switch s.state {
+	case routing.Ready:
+		running = append(running, counter{readyTime, ""})
+	case routing.Paused:
+		running = append(running, counter{pausedTime, s.reason})
+	}
+	if s.state == routing.Ready || s.activity != routing.Idle {
+		running = append(running, counter{activityTime, string(s.activity)})
+	}
+	return running
+}

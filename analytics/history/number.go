@@ -1,0 +1,68 @@
+package history
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"holdfast/routing"
+)
+
+var (
+	// typedNumber is a number as people write it. "(0)" is the trunk prefix that a caller from abroad leaves out.
+	typedNumber = regexp.MustCompile(`^(tel:)?[+\d\s\p{Z}\p{Pd}\p{Cf}()./]+$`)
+	notDialled  = regexp.MustCompile(`\(0\)|\D`)
+)
+
+// Plain returns a number's digits without the zeros that lead it, so that +44 20 and 004420
+// are the same. Any other caller, such as a SIP user, is only put into lower case.
+func Plain(number string) string {
+	number = strings.ToLower(strings.TrimSpace(width.Narrow.String(number)))
+	if !typedNumber.MatchString(number) {
+		return name(number)
+	}
+	return name(strings.TrimLeft(notDialled.ReplaceAllString(number, ""), "0"))
+}
+
+// Customer stands for a number without showing it. It is empty for a withheld one.
+func Customer(tenant, number string) string {
+	if number = Plain(number); routing.Identifies(number) {
+		return digest("customer", tenant, number)
+	}
+	return ""
+}
+
+// backwards lets an index find numbers by how they end.
+func backwards(number string) string {
+	runes := []rune(Plain(number))
+	slices.Reverse(runes)
+	return string(runes)
+}
+
+const (
+	// minEnding is the fewest digits that are looked for at the end of longer numbers.
+	minEnding = 4
+	// minNational is the fewest that are taken for a whole number once a country's code is off.
+	minNational, maxCountryCode = 7, 3
+)
+
+// endingIn matches the numbers that end as this one does, and this one without a country's code.
+func endingIn(number string) (condition string, args []any) {
+	ending := backwards(number)
+	if len(ending) < minEnding || !routing.Identifies(Plain(number)) {
+		return "c.backwards = ? AND c.backwards <> ''", []any{ending}
+	}
+	shortest := ending[:max(min(len(ending), minNational), len(ending)-maxCountryCode)]
+	forms := []any{ending}
+	for n := len(shortest); n < len(ending); n++ {
+		forms = append(forms, ending[:n])
+	}
+	// The first range is for the index. A colon sorts after every digit.
+	return "c.backwards >= ? AND c.backwards < ? AND (c.backwards > ? OR c.backwards IN " + placeholders(len(forms)) + ")",
+		append([]any{shortest, ending + ":", ending}, forms...)
+}
+
+// callerOf returns the number with which a contact's key begins.
+func callerOf(key string) string { return key[:max(0, strings.LastIndexByte(key, ':'))] }

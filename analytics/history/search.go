@@ -1,0 +1,142 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrNoContact means that history has no such contact, or none that is in scope.
+var ErrNoContact = errors.New("history has no such contact")
+
+// A Search finds the contacts that meet all that it names.
+type Search struct {
+	Scope
+	Page
+	// Number is as a person typed it, and also finds longer numbers that end in it. Customer finds only the one.
+	Number, Customer string
+	// Agent talked to the caller. Outcome is that of any visit.
+	Agent, Outcome string
+}
+
+// Contacts lists contacts by when they arrived, and returns the next page's cursor.
+func (db *DB) Contacts(ctx context.Context, s Search) (contacts []PastContact, next string, err error) {
+	var tags [][]string // A contact has one of each list. The rarest comes first.
+	if s.Agent != "" {
+		tags = append(tags, []string{agentTag(s.Agent)})
+	}
+	if s.Outcome != "" {
+		tags = append(tags, []string{outcomeTag(s.Outcome)})
+	}
+	if len(s.Queues) > 0 {
+		tags = append(tags, nil)
+		for _, queue := range s.Queues {
+			tags[len(tags)-1] = append(tags[len(tags)-1], queueTag(queue))
+		}
+	}
+	var w where
+	from, at, id := "contacts c", "c.arrived", "c.id"
+	w.add("c.tenant = ?", s.Tenant)
+	if s.Number != "" || s.Customer != "" {
+		at = "c.arrived + 0" // Or the planner would walk every contact, for the sake of their order.
+	} else if len(tags) > 0 && len(tags[0]) == 1 {
+		from, at, id = "tags t CROSS JOIN contacts c", "t.at", "t.id"
+		w.add("t.tenant = c.tenant AND t.id = c.id AND t.tenant = ? AND t.tag = ?", s.Tenant, tags[0][0])
+		tags = tags[1:]
+	}
+	if s.Number != "" {
+		condition, args := endingIn(s.Number)
+		w.add(condition, args...)
+	}
+	if s.Customer != "" {
+		w.add("c.customer = ?", s.Customer)
+	}
+	for _, list := range tags {
+		w.add("EXISTS (SELECT 1 FROM tags o WHERE o.tenant = c.tenant AND o.at = "+at+" AND o.id = "+id+" AND o.tag IN "+placeholders(len(list))+")", values(list)...)
+	}
+	rest, err := w.page(s.Page, at, id)
+	if err != nil {
+		return nil, "", err
+	}
+	contacts = []PastContact{}
+	var p pager
+	var text []byte
+	err = db.view(ctx, func(t *tx) error {
+		return t.each([]any{&p.at, &p.id, &text}, func() {
+			if j := db.decodeJournal(text); p.fits(s.Limit) && j != nil {
+				if c := j.present(s.Scope, false); c != nil {
+					contacts = append(contacts, *c)
+				}
+			}
+		}, "SELECT c.arrived, c.id, c.journal FROM "+from+rest, w.args...)
+	})
+	return contacts, p.next, err
+}
+
+func (db *DB) journal(ctx context.Context, tenant, key string) (j *journal, err error) {
+	var text []byte
+	err = db.view(ctx, func(t *tx) error {
+		return t.each([]any{&text}, func() { j = db.decodeJournal(text) }, "SELECT journal FROM contacts WHERE tenant = ? AND id = ?", tenant, idOf(key))
+	})
+	// An erased contact's old key finds its row, and must not tie the number to it.
+	if err == nil && (j == nil || j.Key != key) {
+		err = ErrNoContact
+	}
+	return j, err
+}
+
+// Contact returns one contact, with its timeline.
+func (db *DB) Contact(ctx context.Context, s Scope, key string) (*PastContact, error) {
+	j, err := db.journal(ctx, s.Tenant, key)
+	if err != nil {
+		return nil, err
+	}
+	if c := j.present(s, true); c != nil {
+		return c, nil
+	}
+	return nil, ErrNoContact
+}
+
+// An UnreturnedCall is the last time that a customer hung up in a queue, if they have talked to nobody since.
+type UnreturnedCall struct {
+	Key         string    `json:"key"`
+	Caller      string    `json:"caller"`
+	CallerName  string    `json:"caller_name"`
+	Queue       string    `json:"queue"`
+	AbandonedAt time.Time `json:"abandoned_at"`
+	WaitSeconds float64   `json:"wait_seconds"`
+	Abandons    int       `json:"abandons" doc:"How often they have hung up in the period, since they last talked to anyone."`
+}
+
+// Unreturned lists the customers who gave up in a period, once each, and returns the next page's cursor.
+func (db *DB) Unreturned(ctx context.Context, s Scope, page Page) (calls []UnreturnedCall, next string, err error) {
+	const theirs = "FROM contacts o WHERE o.tenant = c.tenant AND o.customer = c.customer AND "
+	inScope, queues := func(string) string { return "" }, values(s.Queues)
+	if len(queues) > 0 {
+		inScope = func(table string) string { return " AND " + table + ".queue IN " + placeholders(len(queues)) }
+	}
+	var w where
+	w.args = append([]any{micro(page.From)}, queues...)
+	count := "(SELECT count(*) " + theirs + "o.gave_up >= ? AND o.gave_up <= c.gave_up" + inScope("o") +
+		" AND o.gave_up > (SELECT max(o.talked) " + theirs + "TRUE))"
+	w.add("c.tenant = ? AND c.gave_up > 0"+inScope("c"), append([]any{s.Tenant}, queues...)...)
+	w.add("NOT EXISTS (SELECT 1 " + theirs + "o.talked >= c.gave_up)")
+	w.add("NOT EXISTS (SELECT 1 "+theirs+"(o.gave_up, o.id) > (c.gave_up, c.id) AND o.gave_up < ?"+inScope("o")+")", append([]any{micro(page.To)}, queues...)...)
+	rest, err := w.page(page, "c.gave_up", "c.id")
+	if err != nil {
+		return nil, "", err
+	}
+	calls = []UnreturnedCall{}
+	var p pager
+	var text []byte
+	var abandons int
+	err = db.view(ctx, func(t *tx) error {
+		return t.each([]any{&p.at, &p.id, &text, &abandons}, func() {
+			if j := db.decodeJournal(text); p.fits(page.Limit) && j != nil {
+				last := &j.Visits[len(j.Visits)-1]
+				calls = append(calls, UnreturnedCall{j.Key, j.Caller, j.CallerName, last.Queue, moment(p.at), seconds(last.wait()), abandons})
+			}
+		}, "SELECT c.gave_up, c.id, c.journal, "+count+" FROM contacts c"+rest, w.args...)
+	})
+	return calls, p.next, err
+}
