@@ -36,6 +36,7 @@ export const common = strings(
     waiting: "Waiting",
     longestWait: "Longest wait",
     time: "Time",
+    duration: "Time",
   },
   {
     save: "保存",
@@ -71,12 +72,14 @@ export const common = strings(
     waiting: "排队中",
     longestWait: "最长等待",
     time: "时间",
+    duration: "时长",
   },
 );
 
 /** An agent's states and activities, by the API's codes. */
 export const states = strings(
   {
+    absent: "Absent",
     ready: "Ready",
     paused: "Paused",
     offline: "Offline",
@@ -85,7 +88,16 @@ export const states = strings(
     talking: "Talking",
     wrap_up: "Wrap-up",
   },
-  { ready: "就绪", paused: "小休", offline: "离线", idle: "空闲", ringing: "振铃", talking: "通话中", wrap_up: "话后处理" },
+  {
+    absent: "缺勤",
+    ready: "就绪",
+    paused: "小休",
+    offline: "离线",
+    idle: "空闲",
+    ringing: "振铃",
+    talking: "通话中",
+    wrap_up: "话后处理",
+  },
 );
 
 export const roles = strings(

@@ -5,7 +5,8 @@ import { timeZone } from "../i18n/format";
 import { setServerTime } from "./clock";
 
 export { now } from "./clock";
-export type Agent = Schema<"LiveAgent">;
+/** Only a request may leave out the id. */
+export type Agent = Schema<"LiveAgent"> & { id: string };
 export type Queue = Schema<"LiveQueue">;
 export type Contact = Schema<"Contact">;
 export type Alert = Schema<"Alert">;
@@ -17,6 +18,8 @@ export const agents = table<Agent>();
 export const contacts = table<Contact>();
 export const queues = table<Queue>();
 export const alerts = table<Alert>();
+/** Today's figures for all the queues together. */
+export const today = signal<Message["today"]>();
 /** Undefined until the first snapshot. */
 export const site = signal<Message["site"]>();
 
@@ -36,10 +39,11 @@ export function apply(message: Message, snapshot: boolean) {
   }
   batch(() => {
     setServerTime(message.time);
-    merge(agents, (a) => a.id ?? "", message.agents, message.removed?.agents);
+    merge(agents, (a) => a.id, message.agents as Agent[] | undefined, message.removed?.agents);
     merge(contacts, (c) => c.key, message.contacts, message.removed?.contacts);
     merge(queues, (q) => q.name, message.queues);
     merge(alerts, (a) => a.id, message.alerts, message.removed?.alerts);
+    today.value = message.today;
     if (snapshot) site.value = message.site;
     if (message.site) timeZone.value = message.site.time_zone;
   });

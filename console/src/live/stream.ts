@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { link } from "../api/client";
+import { me } from "../api/identity";
 import { apply, forget, type Message } from "./floor";
 
 /** When the floor was last known to be right, by the server's clock, and what is wrong if it may not be now. */
@@ -52,7 +53,7 @@ export function follow(onRefused: () => void): () => void {
   // A browser allows six HTTP/1 connections to a host, so streams in hidden tabs would starve the one in use.
   function followIfSeen() {
     stop();
-    if (document.hidden) return;
+    if (document.hidden && !me.peek()?.agent) return; // An agent watches the tab's title for calls.
     expect();
     connect();
   }

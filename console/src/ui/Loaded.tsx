@@ -14,13 +14,13 @@ export interface Load<T> {
   reload: () => void;
 }
 
-/** Runs `load` now and whenever `inputs` change. An answer that has been overtaken is dropped. */
-export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, inputs: unknown[]): Load<T> {
+/** Runs `load` now and whenever `inputs` change, and again `every` so many milliseconds after each answer. An overtaken answer is dropped. */
+export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, inputs: unknown[], every?: number): Load<T> {
   const [state, setState] = useState<Omit<Load<T>, "reload">>({ loading: true });
   const [round, setRound] = useState(0);
   useEffect(() => {
     const run = new AbortController();
-    setState(({ data }) => ({ data, loading: true }));
+    setState((last) => ({ ...last, error: every ? last.error : undefined, loading: true }));
     load(run.signal).then(
       (data) => run.signal.aborted || setState({ data, loading: false }),
       (error: unknown) => run.signal.aborted || setState({ error, loading: false }),
@@ -28,6 +28,10 @@ export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, inputs: un
     return () => run.abort();
     // oxlint-disable-next-line react/exhaustive-deps -- The caller lists what load depends on.
   }, [...inputs, round]);
+  useEffect(() => {
+    const timer = every && !state.loading ? setTimeout(() => setRound((n) => n + 1), every) : undefined;
+    return () => clearTimeout(timer);
+  }, [state, every]);
   return { ...state, reload: () => setRound((n) => n + 1) };
 }
 

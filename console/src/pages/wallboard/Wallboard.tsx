@@ -1,13 +1,24 @@
-import { LayoutDashboard } from "lucide-preact";
+import "./wallboard.css";
+import "./wall.css";
+import { LayoutDashboard, Maximize, Minimize } from "lucide-preact";
 import { watches } from "../../api/identity";
+import { LiveMark } from "../../app/Connection";
 import type { PageDef } from "../../app/page";
-import { common } from "../../i18n/common";
-import { queues } from "../../live/floor";
-import { Card, Page, Table } from "../../ui";
+import { date, time, timeZone } from "../../i18n/format";
+import { now } from "../../live/floor";
+import { chosenQueue, Live, QueueFilter } from "../../live/Live";
+import { Button, Page } from "../../ui";
+import { Alerts } from "./Alerts";
+import { Charts } from "./Charts";
+import { Headline } from "./Headline";
+import { QueueTable } from "./QueueTable";
+import { t } from "./strings";
+import { Team } from "./Team";
+import { enterWall, leaveWall, onWall, useWall } from "./wall";
 
 export const wallboardPage: PageDef = {
   path: "wallboard",
-  title: () => common.queue,
+  title: () => t.title,
   icon: LayoutDashboard,
   group: "floor",
   allowed: watches,
@@ -15,19 +26,44 @@ export const wallboardPage: PageDef = {
 };
 
 function Wallboard() {
+  useWall();
   return (
-    <Page title={common.queue}>
-      <Card flush>
-        <Table
-          label={common.queue}
-          rows={[...queues.value.values()]}
-          rowKey={(q) => q.name}
-          columns={[
-            { title: common.queue, cell: (q) => q.name },
-            { title: common.waiting, numeric: true, cell: (q) => q.waiting },
-          ]}
-        />
-      </Card>
+    <Page title={t.title} about={<Clock />} actions={<Controls />}>
+      <Live>
+        <Headline />
+        <Alerts />
+        <div class="board">
+          <QueueTable />
+          <Charts />
+          <Team />
+        </div>
+      </Live>
     </Page>
+  );
+}
+
+function Clock() {
+  return (
+    <>
+      {[onWall() && chosenQueue(), `${date(now.value)}, ${time(now.value)}`, !onWall() && timeZone.value]
+        .filter(Boolean)
+        .join(" · ")}
+    </>
+  );
+}
+
+function Controls() {
+  return onWall() ? (
+    <>
+      <LiveMark />
+      <Button kind="quiet" icon={Minimize} label={t.leaveWall} onClick={leaveWall} />
+    </>
+  ) : (
+    <>
+      <QueueFilter />
+      <Button icon={Maximize} onClick={enterWall}>
+        {t.wall}
+      </Button>
+    </>
   );
 }

@@ -1,0 +1,49 @@
+import { common } from "../../i18n/common";
+import { clock, number, percent } from "../../i18n/format";
+import { type Alert, alerts, queues, today } from "../../live/floor";
+import { chosenQueue } from "../../live/Live";
+import { standingOf, team } from "../../live/team";
+import { Since, Stat } from "../../ui";
+import { t } from "./strings";
+
+/** The figures of the chosen queue, or of them all. */
+export function Headline() {
+  const chosen = chosenQueue();
+  const shown = [...queues.value.values()].filter((q) => !chosen || q.name === chosen);
+  const day = chosen ? shown[0]?.today : today.value;
+  const sum = (figure: "waiting" | "talking") => shown.reduce((total, q) => total + q[figure], 0);
+  const [oldest] = shown
+    .flatMap((q) => (q.oldest_joined_at ? { queue: q.name, at: Date.parse(q.oldest_joined_at) } : []))
+    .sort((a, b) => a.at - b.at);
+  const raised = (kind: Alert["kind"]) => [...alerts.value.values()].some((a) => a.kind === kind && a.queue === chosen);
+  const targets = [...new Set(shown.map((q) => q.service_target_seconds))];
+  const standings = team().map(standingOf);
+  const atWork = standings.filter((s) => s !== "offline" && s !== "absent").length;
+  const note = (text: (n: number) => string, n?: number) => (n === undefined ? t.noFigures : text(n));
+  return (
+    <section class="stats" aria-label={t.headline}>
+      <Stat label={common.waiting} note={t.talking(sum("talking"))} alarm={raised("waiting")}>
+        {number(sum("waiting"))}
+      </Stat>
+      <Stat label={common.longestWait} note={oldest ? t.inQueue(oldest.queue) : t.nobodyWaits} alarm={raised("longest_wait")}>
+        <Since at={oldest?.at} />
+      </Stat>
+      <Stat
+        label={common.serviceLevel}
+        note={targets.length === 1 ? note(t.within, targets[0]) : t.withinTargets}
+        alarm={raised("service_level")}
+      >
+        {percent(day?.service_level)}
+      </Stat>
+      <Stat label={common.abandonment} note={note(t.abandoned, day?.abandoned)} alarm={raised("abandonment")}>
+        {percent(day?.abandonment)}
+      </Stat>
+      <Stat label={common.speedOfAnswer} note={note(t.answered, day?.answered)}>
+        {clock(day?.answer_seconds)}
+      </Stat>
+      <Stat label={t.free} note={t.signedIn(atWork)}>
+        {number(standings.filter((s) => s === "idle").length)}
+      </Stat>
+    </section>
+  );
+}
