@@ -30,7 +30,7 @@ const (
 	// takeTimeout keeps a database that has stopped answering from passing for a sound one.
 	takeTimeout = 30 * time.Second
 	// soundAfter is how long a feed must run without an error for its last to be over.
-	soundAfter = takeTimeout + 5*time.Second
+	soundAfter = 2 * time.Second
 )
 
 var errMarksMoved = errors.New("its marks are not as it left them, so it goes on from where they are")
@@ -65,6 +65,8 @@ type feed struct {
 
 	mu    sync.Mutex
 	marks map[string]string
+	// failed says that a batch has been refused since the marks were read.
+	failed bool
 
 	health  sync.Mutex
 	hearing bool
@@ -81,15 +83,21 @@ func (f *feed) run(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, f.keepLogs(ctx))
 	}
-	f.marks = map[string]string{}
+	f.marks, f.failed = map[string]string{}, false
 	maps.Copy(f.marks, marks)
-	defer time.AfterFunc(soundAfter, f.recovered).Stop()
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	watching.Go(func() {
+		if pause(ctx, soundAfter) {
+			f.recovered()
+		}
+	})
 	if f.service.Bus != nil {
 		return f.fromBus(ctx, marks)
 	}
 	f.hear(true)
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
 	f.service.EachTenant(ctx, func(t *Tenant) { fail(f.fromLog(ctx, t, marks)) })
 	return context.Cause(ctx)
 }
@@ -138,6 +146,7 @@ func (f *feed) take(ctx context.Context, b Batch) error {
 		err = f.consumer.Take(ctx, b)
 	}
 	if err != nil {
+		f.failed = true
 		return err
 	}
 	maps.Copy(f.marks, b.Marks)
@@ -164,7 +173,13 @@ func (f *feed) stalled(err error) {
 	})
 }
 
+// recovered first waits for the batch that is being taken.
 func (f *feed) recovered() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.failed {
+		return
+	}
 	f.fare(func() {
 		if f.fault != "" {
 			f.log.Info("the consumer takes events again")

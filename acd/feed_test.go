@@ -168,6 +168,7 @@ func TestAConsumerThatFailsShowsItAndMissesNothing(t *testing.T) {
 		d.down.Store(false)
 		d.holds(t, "one", "two")
 		eventually(t, "the backlog drains", func() bool { return worker.metric(t, "holdfast_event_backlog", "history") == 0 })
+		eventually(t, "the feed is up again", func() bool { return worker.metric(t, "holdfast_feed_up", "history") == 1 })
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -88,6 +89,28 @@ func consumerNoticesANewTopic(t *testing.T, k broker) {
 		k.CreateTopic(EventsTopic, 1)
 		require.Equal(t, 1, consume(t, k.open(t), marks, publishEvents(t, k, numbered(100+size, size, 1))))
 	}
+}
+
+func TestAConsumerThatWasHeldUpNoticesANewTopic(t *testing.T) {
+	_, k := startFake(t, 1)
+	k.CreateTopic(EventsTopic, 1)
+	publishEvents(t, k, numbered(1, 5, 1))
+	stretches, done := make(chan acd.Stretch, 3), make(chan error)
+	resume, b := make(chan struct{}), k.open(t)
+	go func() {
+		done <- b.FollowEvents(t.Context(), nil, func(s acd.Stretch) {
+			stretches <- s
+			<-resume
+		}, func(bool) {})
+	}()
+	t.Cleanup(func() { require.NoError(t, <-done) })
+	<-stretches
+	k.deleteTopic(t, EventsTopic)
+	k.CreateTopic(EventsTopic, 1)
+	events := publishEvents(t, k, numbered(100, 20, 1))
+	time.AfterFunc(blindTime, func() { close(resume) })
+	require.True(t, (<-stretches).Skipped)
+	require.Equal(t, events, (<-stretches).Messages)
 }
 
 func consumerNoticesExpiry(t *testing.T, k broker) {

@@ -38,7 +38,7 @@ func (b *Bus) FollowAssignments(ctx context.Context, deliver func(acd.Message), 
 func (b *Bus) FollowEvents(ctx context.Context, marks map[string]string, deliver func(acd.Stretch), listening func(bool)) error {
 	b.follow(ctx, eventsTopic(), listening, func(r *reader, _ bool) {
 		stream := "kafka/" + strconv.Itoa(r.partition)
-		r.place = parsePlace(marks[stream])
+		r.place, r.wary = parsePlace(marks[stream]), true
 		r.deliver = func(messages []acd.Message, skipped bool) {
 			deliver(acd.Stretch{Stream: stream, Mark: r.place.String(), Messages: messages, Skipped: skipped})
 		}

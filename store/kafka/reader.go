@@ -18,6 +18,9 @@ const (
 	// fetchWait is how long the broker holds a fetch that has nothing to return.
 	fetchWait  = 500 * time.Millisecond
 	fetchBytes = 1 << 20
+	// blindTime is longer than two fetches take. A reader that has been held up
+	// for longer may have missed the errors by which a deleted topic shows.
+	blindTime = 3 * fetchWait
 )
 
 var errNoRecord = errors.New("the broker has yet to show a record that it lists")
@@ -30,6 +33,7 @@ type reader struct {
 	// deliver is called once place has moved past the messages.
 	deliver func(messages []acd.Message, skipped bool)
 	skipOld bool // start at the end
+	wary    bool // check the place after being held up, which costs a delay
 	place   place
 }
 
@@ -110,12 +114,17 @@ func (r *reader) findPlace(ctx context.Context) error {
 }
 
 func (r *reader) read(ctx context.Context) error {
-	for {
-		records, err := r.fetch(ctx, r.place.next)
+	for before := time.Now(); ; {
+		asked, from := time.Now(), r.place
+		records, err := r.fetch(ctx, from.next)
+		if err == nil && r.wary && time.Since(before) > blindTime {
+			err = r.findPlace(ctx)
+			asked = time.Now()
+		}
 		if err != nil {
 			return err
 		}
-		if len(records) == 0 {
+		if before = asked; len(records) == 0 || r.place.next != from.next {
 			continue
 		}
 		messages := make([]acd.Message, len(records))
