@@ -92,7 +92,7 @@ func (n *news) addStep(e acd.Event, key, callerName string, v visit) error {
 		return errSenseless
 	}
 	v.Steps[0].ID, v.Steps[0].At = digest(e.ID)[:10], micro(e.Time)
-	entry := journal{Key: recordKey(key, v.Number), Caller: callerOf(key), CallerName: callerName, Visits: []visit{v}}
+	entry := journal{Key: recordKey(key, v.Number), Caller: CallerOf(key), CallerName: callerName, Visits: []visit{v}}
 	id := digest("contact", entry.Key)
 	n.contacts[id] = append(n.contacts[id], entry)
 	return nil

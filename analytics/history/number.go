@@ -64,5 +64,5 @@ func endingIn(number string) (condition string, args []any) {
 		append([]any{shortest, ending + ":", ending}, forms...)
 }
 
-// callerOf returns the number with which a contact's key begins.
-func callerOf(key string) string { return key[:max(0, strings.LastIndexByte(key, ':'))] }
+// CallerOf returns the number with which a contact's key begins.
+func CallerOf(key string) string { return key[:max(0, strings.LastIndexByte(key, ':'))] }

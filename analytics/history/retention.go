@@ -52,7 +52,7 @@ func (db *DB) Expire(ctx context.Context, tenant string, before time.Time) error
 			return err
 		}
 	}
-	return db.emptyDiscards(ctx, tenant)
+	return nil
 }
 
 func (w *writer) expireContacts() (more bool, err error) {
