@@ -35,6 +35,7 @@ type Process struct {
 
 	t          testing.TB
 	name, path string
+	credential *syscall.Credential
 	cmd        *exec.Cmd
 	exited     chan struct{}
 }
@@ -64,7 +65,7 @@ func (p *Process) Start() {
 
 	cmd := exec.Command(p.path, p.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = p.Dir, output, output, dieWithParent()
-	cmd.Env = append(cmd.Environ(), p.Env...)
+	cmd.Env, cmd.SysProcAttr.Credential = append(cmd.Environ(), p.Env...), p.credential
 	started, exited := make(chan error), make(chan struct{})
 	go func() {
 		// Linux kills the child when the thread that started it ends, so keep that thread.

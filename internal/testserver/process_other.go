@@ -5,4 +5,4 @@ package testserver
 import "syscall"
 
 // dieWithParent does nothing: only Linux offers it.
-func dieWithParent() *syscall.SysProcAttr { return nil }
+func dieWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{} }
