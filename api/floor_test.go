@@ -131,7 +131,7 @@ func TestContactsAndQueuesShowTheFloor(t *testing.T) {
 	require.InDelta(t, 75, sales.LongestWaitSeconds, 16)
 	require.Equal(t, api.Queue{
 		Name: "sales", Waiting: 1, Talking: 1, LongestWaitSeconds: sales.LongestWaitSeconds,
-		EstimatedWaitSeconds: new(360.0), Open: true, Strategy: routing.LongestIdle,
+		EstimatedWaitSeconds: new(300.0), Open: true, Strategy: routing.LongestIdle,
 		Agents: api.AgentStates{Ready: 1, Offline: 1}, Activities: api.AgentActivities{Talking: 1},
 		Skills: routing.Skills{"sales": 1}, RingTimeoutSeconds: 20, RetryDelaySeconds: 2, WrapUpSeconds: 5, MaxWaitSeconds: 600,
 	}, sales)

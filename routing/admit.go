@@ -13,7 +13,10 @@ const (
 	// usualHandleTime stands in for the handle time of an agent who has had no contact.
 	usualHandleTime = 3 * time.Minute
 	// handleTimeMemory is about how many contacts an agent's handle time reflects.
-	handleTimeMemory = 4
+	// What it was when they logged in counts as handleTimeStart of them.
+	handleTimeMemory, handleTimeStart = 16, 3
+	// fewGaps between callers get half the weight that many would, which is half of the pace.
+	fewGaps = 4
 	// maxPosition is as far as a caller's position is counted.
 	maxPosition = 1000
 )
@@ -22,11 +25,16 @@ func (a *Agent) handleTime() time.Duration {
 	return max(time.Second, cmp.Or(a.HandleTime, usualHandleTime))
 }
 
+// handled moves the agent's handle time towards that of their latest call.
+func (a *Agent) handled(took time.Duration) {
+	a.HandleTime = a.handleTime() + (took-a.handleTime())/time.Duration(min(handleTimeStart+a.Calls, handleTimeMemory))
+}
+
 // An Outlook is what a caller can expect of a queue.
 type Outlook struct {
 	// Position is 1 for the next to be answered.
 	Position int
-	// Wait is the position divided by the rate at which the agents at work finish contacts. It needs Staffed.
+	// Wait is the median to expect, or zero for a newcomer who would be offered at once. It needs Staffed.
 	Wait    time.Duration
 	Staffed bool
 }
@@ -45,10 +53,32 @@ func (f *Floor) Outlook(queue, key string) (o Outlook) {
 			return o.Position < maxPosition
 		})
 	}
-	if o.Staffed {
-		o.Wait = rateUnit / time.Duration(h.rate) * time.Duration(o.Position)
+	if o.Staffed && !h.awaitsCaller() {
+		// A few long talks pull the mean up. Half of all waits are shorter than a third of a place less.
+		o.Wait = h.pace() / 3 * time.Duration(3*o.Position-1)
 	}
 	return o
+}
+
+// awaitsCaller reports whether nobody is waiting, and an agent is free in a tier that is open from the start.
+func (h *hall) awaitsCaller() bool {
+	best, found := h.base.free.Min()
+	tier, _ := h.queue.Tiers.open(0)
+	return found && h.unanswered.Len() == 0 && best.tier <= (&line{pool: h.base, tier: tier}).limit()
+}
+
+// pace is how long a staffed queue takes to move up one place. The agents' rate gives one measure of it.
+// The gaps between those waiting give another, since a queue that lasts is served about as fast as it fills.
+// That one can be far out, as in a burst or behind a caller whom nobody may take, so it counts only within bounds.
+func (h *hall) pace() time.Duration {
+	pace, gaps := rateUnit/time.Duration(h.rate), time.Duration(h.unanswered.Len()-1)
+	if gaps < 1 {
+		return pace
+	}
+	first, _ := h.unanswered.Min()
+	last, _ := h.unanswered.Max()
+	gap := min(max(last.JoinedAt.Sub(first.JoinedAt)/gaps, pace/2), pace*3/2)
+	return pace + (gap-pace)/(2*(gaps+fewGaps))*gaps
 }
 
 // Fill returns an announcement's sounds for a caller. With no estimate to give, it returns none that needs one.

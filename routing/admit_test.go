@@ -79,21 +79,37 @@ func TestOverflowsGivesTheFirstRuleDueOrTheTimeUntilOne(t *testing.T) {
 	}
 }
 
-func TestTheEstimateIsThePositionOverTheRateOfThoseAtWork(t *testing.T) {
+func TestTheEstimateIsThePositionTimesThePaceOfThoseAtWork(t *testing.T) {
 	s := newSite(t)
 	require.Equal(t, routing.Outlook{Position: 1}, s.Outlook("q", ""))
 	s.ready("a1", nil)
+	require.Equal(t, routing.Outlook{Position: 1, Staffed: true}, s.Outlook("q", ""), "an agent is free")
 	s.talk("c1", "a1")
 	s.ready("a2", nil)
 	s.call("c2", "q")
+	require.Equal(t, time.Minute, s.Outlook("q", "c2").Wait)
 	s.enter(routing.Call{Key: "c3", Queue: "q", Priority: time.Second})
 	for key, position := range map[string]int{"c3": 1, "c2": 2, "newcomer": 3} {
-		require.Equal(t, routing.Outlook{Position: position, Wait: time.Duration(position) * 90 * time.Second, Staffed: true}, s.Outlook("q", key))
+		require.Equal(t, routing.Outlook{Position: position, Wait: time.Duration(3*position-1) * 28500 * time.Millisecond, Staffed: true}, s.Outlook("q", key))
 	}
 	s.setState("a2", routing.Paused, "")
 	s.wait(415) // With its wrap-up this takes 7 minutes, which moves a mean of 3 a quarter of the way.
 	s.end("c1", routing.Completed)
-	require.Equal(t, 4*time.Minute, s.Outlook("q", "c3").Wait)
+	s.end("c2", routing.Abandoned)
+	require.Equal(t, 4*time.Minute*2/3, s.Outlook("q", "c3").Wait)
+}
+
+func TestTheGapsBetweenCallersMoveTheEstimateWithinBounds(t *testing.T) {
+	for gap, pace := range map[int]time.Duration{0: 165, 144: 174, 180: 180, 5000: 195} {
+		s := newSite(t)
+		s.ready("a1", nil)
+		s.talk("c1", "a1")
+		for _, key := range []string{"c2", "c3", "c4"} {
+			s.call(key, "q")
+			s.wait(gap)
+		}
+		require.Equal(t, pace*time.Second*11/3, s.Outlook("q", "").Wait, gap)
+	}
 }
 
 func TestAnAnnouncementRoundsMinutesUpAndNeverGuesses(t *testing.T) {

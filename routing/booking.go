@@ -46,7 +46,7 @@ func (c *Change) release(offer *Offer, at time.Time) {
 	if talked {
 		talk := max(0, at.Sub(a.ActivitySince))
 		a.Calls, a.TalkTime, a.IdleSince = a.Calls+1, a.TalkTime+talk, at.Add(offer.WrapUp)
-		a.HandleTime = a.handleTime() + (talk+offer.WrapUp-a.handleTime())/handleTimeMemory
+		a.handled(talk + offer.WrapUp)
 		if offer.WrapUp > 0 {
 			next, a.Until = WrappingUp, a.IdleSince
 		}

@@ -334,7 +334,7 @@ func TestCallersOverflowByWaitLengthEstimateAndNoAgents(t *testing.T) {
 queues:
   - {name: slow, skills: {none: 1}, overflow: [{wait: 1s, to: spare}]}
   - {name: short, skills: {none: 1}, music: "@MUSIC", overflow: [{length: 1, to: {transfer: 9000 XML public}}]}
-  - {name: staffed, skills: {s: 1}, music: "@MUSIC", overflow: [{estimated_wait: 5m, to: spare}, {no_agents: 0s, to: {transfer: 9000 XML public}}]}
+  - {name: staffed, skills: {s: 1}, music: "@MUSIC", overflow: [{estimated_wait: 4m, to: spare}, {no_agents: 0s, to: {transfer: 9000 XML public}}]}
   - {name: spare, skills: {spare: 1}, music: "@MUSIC"}
 numbers: [{number: 5000, queue: slow}, {number: 5001, queue: short}, {number: 5002, queue: staffed}, {number: 5003, queue: spare}]`)
 		overflowed := c.dial("5000")
@@ -378,7 +378,7 @@ numbers: [{number: 5000, queue: q}]`)
 		talk := c.takes(a, talker)
 		c.contactIs(talker, routing.Talking)
 		first, second, third := c.hold("5000"), c.hold("5000"), c.hold("5000")
-		for _, hz := range []int{1300, 2900, musicHz} {
+		for _, hz := range []int{1300, 2800, musicHz} {
 			testswitch.HearsTone(c, third, hz)
 		}
 		require.NoError(c, first.Press('1'))
