@@ -83,7 +83,7 @@ func TestAStoreThatComesBackEmptyGetsItsSettingsAndCallsBack(t *testing.T) {
 	node, worker := c.node(), c.worker()
 	worker.staff(t, "a", "b", "c")
 	worker.setState(t, "b", routing.Paused)
-	require.NoError(t, worker.service.PutToken(t.Context(), acd.AdminToken, "", "secret"))
+	worker.transact(t, func(tx *acd.Tx) error { return notes.Put(tx, "k", "kept") })
 	r := node.report("call")
 	ticket := node.Submit(r)
 	node.rang(&r, offered(t, ticket, 1), "")
@@ -94,8 +94,7 @@ func TestAStoreThatComesBackEmptyGetsItsSettingsAndCallsBack(t *testing.T) {
 	late := c.start(false, false)
 	require.Equal(t, "call", late.agent(t, "a").Contact)
 	require.Equal(t, routing.Paused, late.agent(t, "b").State)
-	_, known := late.service.Authenticate("secret")
-	require.True(t, known)
+	require.Equal(t, map[string]string{"k": "kept"}, late.notes(t))
 }
 
 func TestATakeoverKeepsTheOfferAndOverrulesTheOldOwner(t *testing.T) {

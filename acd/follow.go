@@ -123,14 +123,15 @@ func (t *Tenant) reload(ctx context.Context, forked bool) error {
 
 // mendFork marks the loss in the event stream, and puts back the settings and the
 // conducted calls that this replica still has. Once a new term has begun people may have edited
-// those again, so a latecomer restores them only to an empty store.
+// those again, so a latecomer restores them only to an empty store. Rows
+// carry the time of their last write, so any process may restore those, deletions included.
 func (t *Tenant) mendFork(ctx context.Context) error {
 	for {
 		survivor, err := t.load(ctx)
 		if err != nil {
 			return err
 		}
-		d := &draft{Change: survivor.floor.Begin(t.Now()), tokens: map[string]*Token{}}
+		d := &draft{Change: survivor.floor.Begin(t.Now())}
 		d.Events = append(d.Events, gapEvent(t.Now(), t.state.at, GapData{Cause: "failover"}))
 		t.locked(func() {
 			empty := survivor.floor.Setup() == nil
@@ -138,9 +139,7 @@ func (t *Tenant) mendFork(ctx context.Context) error {
 				d.Restore(t.state.floor)
 				d.Reinstate(t.state.floor)
 			}
-			if empty && len(survivor.tokens) == 0 {
-				d.tokens = t.state.tokens
-			}
+			d.rows = t.state.tables.lostFrom(survivor.tables, t.Now(), empty)
 		})
 		commit, _ := survivor.commit(uuid.NewString(), t.name, d)
 		if _, err := t.store.Commit(ctx, t.name, commit); !errors.Is(err, ErrConflict) {

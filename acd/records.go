@@ -20,7 +20,7 @@ const (
 	contactPrefix  = "contact/"
 	agentPrefix    = "agent/"
 	customerPrefix = "customer/"
-	tokenPrefix    = "token/"
+	rowPrefix      = "row/"
 	setupKey       = "setup"
 	termKey        = "term"
 	runsKey        = "runs"
@@ -72,13 +72,13 @@ type term struct {
 // records is a set of decoded records, the service's own among them.
 type records struct {
 	routing.Records
-	term   *term
-	runs   *Runs
-	tokens map[string]*Token
+	term *term
+	runs *Runs
+	rows map[string]*row
 }
 
 func decodeAll(stored []Record) (records, error) {
-	all := records{Records: routing.NewRecords(), tokens: map[string]*Token{}}
+	all := records{Records: routing.NewRecords(), rows: map[string]*row{}}
 	for _, r := range stored {
 		var err error
 		if key, is := strings.CutPrefix(r.Key, contactPrefix); is {
@@ -87,8 +87,8 @@ func decodeAll(stored []Record) (records, error) {
 			all.Agents[id], err = decode[routing.Agent](r)
 		} else if number, is := strings.CutPrefix(r.Key, customerPrefix); is {
 			all.Customers[number], err = decode[routing.Customer](r)
-		} else if name, is := strings.CutPrefix(r.Key, tokenPrefix); is {
-			all.tokens[name], err = decode[Token](r)
+		} else if key, is := strings.CutPrefix(r.Key, rowPrefix); is {
+			all.rows[key], err = decode[row](r)
 		} else if r.Key == setupKey {
 			all.Setup, err = decode[routing.Setup](r)
 		} else if r.Key == termKey {
@@ -110,11 +110,11 @@ type state struct {
 	floor    *routing.Floor
 	term     term
 	runs     Runs
-	tokens   map[string]*Token
+	tables   tables
 }
 
 func newState() *state {
-	return &state{versions: map[string]string{}, floor: routing.NewFloor(), tokens: map[string]*Token{}}
+	return &state{versions: map[string]string{}, floor: routing.NewFloor(), tables: newTables()}
 }
 
 func (s *state) apply(at Position, stored []Record, decoded records) {
@@ -131,19 +131,17 @@ func (s *state) apply(at Position, stored []Record, decoded records) {
 	if decoded.runs != nil {
 		s.runs = *decoded.runs
 	}
-	for name, token := range decoded.tokens {
-		if s.tokens[name] = token; token == nil {
-			delete(s.tokens, name)
-		}
+	for key, r := range decoded.rows {
+		s.tables.apply(key, r)
 	}
 }
 
 // A draft is a change to a state, not yet committed.
 type draft struct {
 	*routing.Change
-	term   *term
-	runs   *Runs
-	tokens map[string]*Token
+	term *term
+	runs *Runs
+	rows map[string]*row
 }
 
 // commit returns the commit that makes the draft, and whether it does anything.
@@ -161,8 +159,8 @@ func (s *state) commit(id, tenant string, d *draft) (Commit, bool) {
 	for number, customer := range d.Customers {
 		write(customerPrefix+number, encode(customer))
 	}
-	for name, token := range d.tokens {
-		write(tokenPrefix+name, encode(token))
+	for key, r := range d.rows {
+		write(rowPrefix+key, encode(r))
 	}
 	if d.Setup != nil {
 		write(setupKey, encode(d.Setup))

@@ -23,7 +23,7 @@ func TestRecordsOfFormat1OpenWhole(t *testing.T) {
 
 	decoded, err := decodeAll(stored)
 	require.NoError(t, err)
-	commit, _ := newState().commit("id", DefaultTenant, &draft{Change: &routing.Change{Records: decoded.Records}, term: decoded.term, runs: decoded.runs, tokens: decoded.tokens})
+	commit, _ := newState().commit("id", DefaultTenant, &draft{Change: &routing.Change{Records: decoded.Records}, term: decoded.term, runs: decoded.runs, rows: decoded.rows})
 	require.Len(t, commit.Writes, len(values))
 	for _, w := range commit.Writes {
 		require.JSONEq(t, string(values[w.Key]), string(w.Value), w.Key)

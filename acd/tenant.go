@@ -29,6 +29,10 @@ type Tenant struct {
 	desk    *desk
 	// beatNow asks for a heartbeat ahead of its time.
 	beatNow chan struct{}
+	// refreshing is the lock on the last catch-up that Rows began, and its result.
+	refreshing  chan struct{}
+	refreshedAt time.Time
+	refreshErr  error
 
 	mu sync.Mutex
 	// state is nil until the first load.
@@ -53,7 +57,7 @@ type Tenant struct {
 func newTenant(s *Service, name string) *Tenant {
 	t := &Tenant{
 		name: name, service: s, store: s.Store, log: s.Log.With(zap.String("tenant", name)),
-		beatNow: make(chan struct{}, 1), changed: make(chan struct{}), unseen: map[string]bool{},
+		beatNow: make(chan struct{}, 1), refreshing: make(chan struct{}, 1), changed: make(chan struct{}), unseen: map[string]bool{},
 		roster: roster{nodes: map[string]presence{}},
 	}
 	t.desk = newDesk(t)
@@ -101,15 +105,6 @@ func (t *Tenant) View(ctx context.Context, read func(*routing.Floor)) error {
 	defer t.mu.Unlock()
 	read(t.state.floor)
 	return nil
-}
-
-// Update commits what change does, calling it again whenever another write came first.
-func (t *Tenant) Update(ctx context.Context, change func(*routing.Change) error) error {
-	if err := t.catchUp(ctx); err != nil {
-		return err
-	}
-	_, err := t.write(ctx, func(d *draft) error { return change(d.Change) })
-	return err
 }
 
 func (t *Tenant) catchUp(ctx context.Context) error {

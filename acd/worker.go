@@ -79,6 +79,7 @@ func (t *Tenant) serveTerm(ctx context.Context) error {
 		return errTermOver
 	})
 	group.Go(func() error { return t.tendCursors(ctx) })
+	group.Go(func() error { return t.sweepRows(ctx) })
 	if t.service.Bus != nil {
 		group.Go(func() error { return t.relay(ctx) })
 	}

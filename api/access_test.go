@@ -1,10 +1,7 @@
 package api_test
 
 import (
-	"maps"
 	"net/http/httptest"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,82 +12,26 @@ import (
 	"holdfast/internal/config"
 )
 
-// Every route under /v1, with a body that it accepts.
-var (
-	tenantRoutes = map[string]string{
-		"GET /v1/agents": "", "GET /v1/agents/{id}": "", "PUT /v1/agents/{id}": `{"endpoint": "user/9"}`, "DELETE /v1/agents/{id}": "",
-		"PUT /v1/agents/{id}/state": `{"state": "ready"}`, "POST /v1/agents/{id}/release": "",
-		"GET /v1/queues": "", "GET /v1/contacts": "", "GET /v1/contacts/{key}": "",
-		"GET /v1/switches": "", "POST /v1/switches/{id}/lost": "", "GET /v1/config": "", "PUT /v1/config": queues,
-		"PUT /v1/agents/{id}/wrap-up": `{"seconds": 0}`, "PUT /v1/agents/{id}/code": `{"code": "sale"}`,
-		"GET /v1/contacts/{key}/explain": "", "PUT /v1/contacts/{key}/priority": `{"seconds": 1}`,
-		"PUT /v1/contacts/{key}/hold": `{"held": true}`, "PUT /v1/contacts/{key}/recording": `{"paused": true}`,
-		"POST /v1/contacts/{key}/transfer": `{"queue": "sales"}`, "POST /v1/contacts/{key}/monitor": `{"agent": "b", "mode": "listen"}`,
-		"POST /v1/contacts/{key}/consult": `{"agent": "b"}`, "POST /v1/contacts/{key}/consult/complete": "", "POST /v1/contacts/{key}/consult/cancel": "",
-		"GET /v1/config/queues/{name}": "", "PUT /v1/config/queues/{name}": "{}", "DELETE /v1/config/queues/{name}": "",
-		"GET /v1/config/numbers/{name}": "", "PUT /v1/config/numbers/{name}": "queue: sales", "DELETE /v1/config/numbers/{name}": "",
-		"GET /v1/config/hours/{name}": "", "PUT /v1/config/hours/{name}": "{time_zone: UTC, open: []}", "DELETE /v1/config/hours/{name}": "",
-		"GET /v1/config/classes/{name}": "", "PUT /v1/config/classes/{name}": "numbers: []", "DELETE /v1/config/classes/{name}": "",
-		"GET /v1/config/site": "", "PUT /v1/config/site": "{}",
-	}
-	adminRoutes = map[string]string{
-		"GET /v1/tenants": "", "GET /v1/tokens": "", "POST /v1/tokens": `{"name": "a"}`, "DELETE /v1/tokens/{name}": "",
-	}
-)
-
-func fill(route string) string { return regexp.MustCompile(`\{\w+\}`).ReplaceAllString(route, "a") }
-
-func TestTheRouteTablesAreComplete(t *testing.T) {
-	s := newSite(t)
-	spec := decode[struct {
-		Paths map[string]map[string]any `json:"paths"`
-	}](t, s.expect(200, "", "GET /openapi.json", ""))
-	var routes []string
-	for path, methods := range spec.Paths {
-		for method := range methods {
-			routes = append(routes, strings.ToUpper(method)+" "+path)
-		}
-	}
-	want := slices.AppendSeq(slices.AppendSeq([]string{"GET /healthz", "GET /readyz"}, maps.Keys(tenantRoutes)), maps.Keys(adminRoutes))
-	require.ElementsMatch(t, want, routes)
-}
-
-func TestEveryRouteNeedsAValidToken(t *testing.T) {
-	s := newSite(t)
-	for _, routes := range []map[string]string{tenantRoutes, adminRoutes} {
-		for route, body := range routes {
-			for _, token := range []string{"", "wrong"} {
-				require.Contains(t, s.expect(401, token, fill(route), body).header.Get("WWW-Authenticate"), "Bearer")
-			}
-		}
-	}
-}
-
 func TestATokenReachesOnlyItsTenant(t *testing.T) {
 	s := newSite(t)
 	before, token := must(s.Admin.Agents(t.Context())), s.tokenFor("acme")
-	for route, body := range tenantRoutes {
-		s.expect(403, token, fill(route)+"?tenant=default", body)
-		s.expect(403, token, fill(route)+"?tenant=unknown", body)
-	}
-	for route, body := range adminRoutes {
-		s.expect(403, token, fill(route), body)
-	}
 	s.expect(403, token, "PUT /v1/config", "tenant: default\n"+queues)
-
 	s.expect(200, token, "PUT /v1/agents/own", `{"endpoint": "user/9"}`)
 	s.expect(404, token, "GET /v1/agents/a", "")
+	s.expect(401, "default"+strings.TrimPrefix(token, "acme"), "GET /v1/agents", "")
 	s.expect(200, admin, "GET /v1/agents/own?tenant=acme", "")
 	require.Equal(t, before, must(s.Admin.Agents(t.Context())))
 }
 
 func TestOnlyAConfigurationOrAnAgentCreatesATenant(t *testing.T) {
 	s := newSite(t)
-	for route, body := range tenantRoutes {
-		if route != "PUT /v1/config" && route != "PUT /v1/agents/{id}" {
-			s.expect(404, admin, fill(route)+"?tenant=unknown", body)
+	for _, r := range rules {
+		if r.route != "PUT /v1/config" && r.route != "PUT /v1/agents/{id}" && r.who != public {
+			s.status(admin, r.request("unknown"), r.body)
 		}
 	}
+	s.expect(404, admin, "GET /v1/agents?tenant=unknown", "")
+	s.expect(404, admin, "PUT /v1/agents/a?tenant=unknown", "{}")
 	s.expect(200, admin, "PUT /v1/config?tenant=dry&dry_run=true", queues)
 	s.expect(422, admin, "PUT /v1/config?tenant=wrong", "queues: []")
 	s.expect(422, admin, "PUT /v1/agents/a?tenant=wrong", `{"endpoint": "9"}`)
@@ -103,21 +44,26 @@ func TestOnlyAConfigurationOrAnAgentCreatesATenant(t *testing.T) {
 
 func TestASecretIsShownOnceAndWorksUntilRevoked(t *testing.T) {
 	s := newSite(t)
-	replaced, token := s.tokenFor("default"), s.tokenFor("default")
-	s.expect(401, replaced, "GET /v1/agents", "")
-	s.expect(200, token, "GET /v1/agents", "")
-	require.JSONEq(t, `{"items": [{"name": "admin"}, {"name": "default", "tenant": "default"}], "next_cursor": ""}`, s.expect(200, admin, "GET /v1/tokens", "").body)
-	s.expect(204, admin, "DELETE /v1/tokens/default", "")
-	s.expect(401, token, "GET /v1/agents", "")
-	s.expect(404, admin, "DELETE /v1/tokens/default", "")
+	token := decode[api.NewToken](t, s.expect(201, admin, "POST /v1/tokens", `{"name": "wall/1"}`))
+	require.Equal(t, api.RoleReadOnly, token.Role)
+	s.expect(409, admin, "POST /v1/tokens", `{"name": "wall/1", "role": "admin"}`)
+	s.expect(200, token.Secret, "GET /v1/agents", "")
+	s.expect(401, token.Secret+"A", "GET /v1/agents", "")
+	listed := s.expect(200, admin, "GET /v1/tokens", "")
+	require.Equal(t, []api.Token{token.Token}, decode[api.List[api.Token]](t, listed).Items)
+	require.NotContains(t, listed.body, "hash")
+	s.expect(404, s.tokenFor("acme"), "DELETE /v1/tokens/wall%2F1", "")
+	s.expect(204, admin, "DELETE /v1/tokens/wall%2F1", "")
+	s.expect(401, token.Secret, "GET /v1/agents", "")
+	s.expect(404, admin, "DELETE /v1/tokens/wall%2F1", "")
 }
 
-func TestThereIsAlwaysExactlyOneAdmin(t *testing.T) {
+func TestOnlyOneTokenReachesEveryTenant(t *testing.T) {
 	s := newSite(t)
 	s.expect(403, admin, "POST /v1/tokens", `{"name": "admin"}`)
+	s.expect(403, s.tokenFor("acme"), "POST /v1/tokens", `{"name": "admin", "role": "admin"}`)
 	s.expect(403, admin, "DELETE /v1/tokens/admin", "")
-	token := decode[api.NewToken](t, s.expect(201, admin, "POST /v1/tokens", `{"name": "second", "tenant": ""}`))
-	s.expect(403, token.Secret, "GET /v1/tokens", "")
+	s.expect(403, s.tokenFor("default"), "GET /v1/tenants", "")
 }
 
 func TestEveryRoleServesHealthAndMetricsWithoutAToken(t *testing.T) {
@@ -146,8 +92,10 @@ func TestAProcessThatHasNotLoadedRejectsNoToken(t *testing.T) {
 func TestAnOutageIsUnavailableAndTellsNothing(t *testing.T) {
 	s := newSite(t)
 	s.Outage.Store(true)
-	for route, body := range tenantRoutes {
-		require.NotContains(t, s.expect(503, admin, fill(route), body).body, "store-password")
+	for _, r := range rules {
+		if strings.Contains(r.route, "/v1/") {
+			require.NotContains(t, s.expect(503, admin, r.request(""), r.body).body, "store-password")
+		}
 	}
 	s.Outage.Store(false)
 	s.expect(200, admin, "GET /v1/agents", "")

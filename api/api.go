@@ -1,8 +1,9 @@
 // Package api serves REST, health and metrics over HTTP.
 //
-// Every request under /v1 is authenticated before it is routed, so a new route
-// cannot be left open. A handler reaches records only through a scope, which
-// holds it to its token's tenant.
+// Every request under /v1 is authenticated, and held to its route's audience, before
+// it is routed, so a new route cannot be left open. A handler reaches records only through
+// a scope, which holds it to its principal's tenant, and shows them through a sight, which
+// holds it to their queues. Every change carries its own audit entry.
 //
 // The callbacks of a tenant's View and Update hold its lock, and Update may
 // repeat one. They only collect records, which are immutable; sorting and
@@ -47,17 +48,28 @@ type server struct {
 	api huma.API
 	// parsing admits one configuration at a time, since a large one takes much memory.
 	parsing chan struct{}
+	// audiences says who may call each pattern.
+	audiences map[string]audience
+	origins   http.CrossOriginProtection
+	hashers   *hashers
+	// finding admits one search at a time for a tenant that a stranger names.
+	finding chan struct{}
 }
 
 // Handler returns a process's HTTP routes.
 func Handler(o Options) http.Handler {
-	s := &server{Options: o, mux: http.NewServeMux(), parsing: make(chan struct{}, 1)}
+	s := &server{
+		Options: o, mux: http.NewServeMux(), parsing: make(chan struct{}, 1),
+		audiences: map[string]audience{}, hashers: newHashers(), finding: make(chan struct{}, 1),
+	}
 	config := huma.DefaultConfig("Holdfast", o.Version)
 	// The docs page would load from a CDN, and the hooks would add a $schema to every body.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
 	// A misspelt dry_run must not apply a file.
 	config.RejectUnknownQueryParameters = true
-	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"token": {Type: "http", Scheme: "bearer"}, "session": {Type: "apiKey", In: "cookie", Name: sessionCookie},
+	}
 	s.api = humago.New(s.mux, config)
 
 	s.mux.Handle("GET /metrics", promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{ErrorLog: zap.NewStdLog(o.Log), ErrorHandling: promhttp.ContinueOnError}))
@@ -76,14 +88,15 @@ func Handler(o Options) http.Handler {
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if s.REST && strings.HasPrefix(r.URL.Path, "/v1/") {
+	_, pattern := s.mux.Handler(r)
+	if s.REST && (strings.HasPrefix(r.URL.Path, "/v1/") || strings.Contains(pattern, "/v1/")) {
 		w.Header().Set("Cache-Control", "no-store")
-		token, err := s.authenticate(r)
-		if err != nil {
-			writeProblem(w, err)
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		var err error
+		if r, err = s.admit(r, pattern); err != nil {
+			s.refuse(w, pattern, err)
 			return
 		}
-		r = r.WithContext(context.WithValue(r.Context(), tokenKey{}, token))
 	}
 	// net/http drops a parameter that it cannot read, and that may be the tenant.
 	if _, err := url.ParseQuery(r.URL.RawQuery); err != nil {
@@ -93,7 +106,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Content-Type") == "application/x-www-form-urlencoded" { // What curl -d calls JSON.
 		r.Header.Set("Content-Type", "application/json")
 	}
-	if _, pattern := s.mux.Handler(r); pattern == "" {
+	if pattern == "" {
 		w = &unrouted{ResponseWriter: w, rest: s.REST}
 	}
 	s.mux.ServeHTTP(w, r)
@@ -104,18 +117,25 @@ type reply[T any] struct{ Body T }
 
 func seconds(s float64) time.Duration { return time.Duration(math.Round(s * float64(time.Second))) }
 
-// route registers "METHOD /path", and turns its handler's errors into problems.
-func route[I, O any](s *server, pattern, id, summary string, handle func(context.Context, *I) (*O, error), adjust ...func(*huma.Operation)) {
+func created(op *huma.Operation) { op.DefaultStatus = http.StatusCreated }
+
+// route registers "METHOD /path" for an audience, and turns its handler's errors into problems.
+func route[I, O any](s *server, who audience, pattern, id, summary string, handle func(context.Context, *I) (*O, error), adjust ...func(*huma.Operation)) {
 	method, path, _ := strings.Cut(pattern, " ")
 	op := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: maxBody}
-	if strings.HasPrefix(path, "/v1/") {
-		op.Security = []map[string][]string{{"token": {}}}
-	}
 	for _, change := range adjust {
 		change(&op)
 	}
+	if s.audiences[pattern] = who; !who.public() {
+		op.Security = []map[string][]string{{"token": {}}, {"session": {}}}
+		op.Description = strings.TrimSpace(op.Description + " Needs " + who.String() + ".")
+		op.Middlewares = append(op.Middlewares, beginTrail)
+	}
 	huma.Register(s.api, op, func(ctx context.Context, in *I) (*O, error) {
 		out, err := handle(ctx, in)
+		if err == nil && !who.public() {
+			err = s.endTrail(ctx, &op)
+		}
 		if err != nil {
 			return nil, s.problem(id, err)
 		}

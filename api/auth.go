@@ -1,101 +1,178 @@
 package api
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"go.uber.org/zap"
 
 	"holdfast/acd"
-	"holdfast/routing"
 )
 
-type tokenKey struct{}
+// The kinds of account.
+const (
+	userKind  = "user"
+	tokenKind = "token"
+)
 
-func (s *server) authenticate(r *http.Request) (acd.Token, huma.StatusError) {
-	// The default tenant holds the tokens. Until it loads, a good one would look bad.
-	if s.starting() || s.Service.Tenant(acd.DefaultTenant) == nil {
-		return acd.Token{}, huma.Error503ServiceUnavailable("this process has not reached its store yet")
-	}
+// A credential is a bearer token or a session's cookie. Each is TENANT.ACCOUNT.RANDOM,
+// so that finding it is one look-up. Only the admin token is whatever the site chose.
+type credential struct {
+	secret string
+	cookie bool
+}
+
+func (c credential) parts() (tenant, account string) {
+	tenant, rest, _ := strings.Cut(c.secret, ".")
+	account, _, _ = strings.Cut(rest, ".")
+	return tenant, account
+}
+
+// A caller is a principal, and how they proved it.
+type caller struct {
+	Principal
+	credential
+	// stamp changes whenever the account's secret does.
+	stamp   string
+	display bool
+	expires time.Time
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) caller { return ctx.Value(callerKey{}).(caller) }
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}
+
+func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+// accountID is a name in a form that is safe in a key, a header and a cookie.
+func accountID(kind, name string) string { return digest(kind + ":" + name)[:24] }
+
+func credentialOf(r *http.Request) (credential, error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if secret = strings.TrimSpace(secret); secret == "" || !strings.EqualFold(scheme, "Bearer") {
-		return acd.Token{}, huma.Error401Unauthorized("send a token, as Authorization: Bearer TOKEN")
+	if secret = strings.TrimSpace(secret); secret != "" && strings.EqualFold(scheme, "Bearer") {
+		return credential{secret: secret}, nil
 	}
-	token, known := s.Service.Authenticate(secret)
-	if !known {
-		return acd.Token{}, huma.Error401Unauthorized("the token is not valid")
+	if cookie, err := r.Cookie(sessionCookie); err == nil {
+		return credential{secret: cookie.Value, cookie: true}, nil
 	}
-	return token, nil
+	return credential{}, huma.Error401Unauthorized("sign in, or send a token as Authorization: Bearer TOKEN")
 }
 
-// tokenOf panics rather than take an unauthenticated request for the admin's.
-func tokenOf(ctx context.Context) acd.Token { return ctx.Value(tokenKey{}).(acd.Token) }
+// A reader returns a tenant's tables, if there is such a tenant.
+type reader func(ctx context.Context, tenant string) (rows acd.Rows, found bool, err error)
 
-func isAdmin(token acd.Token) bool { return token.Tenant == "" }
-
-// audit logs a change with the name of the token that made it.
-func (s *server) audit(ctx context.Context, message string, fields ...zap.Field) {
-	s.Log.Info(message, append(fields, zap.String("by", tokenOf(ctx).Name))...)
-}
-
-// A Scope is the part of a request that names its tenant.
-type Scope struct {
-	Tenant string `query:"tenant" doc:"The tenant. By default the token's own, or default for the admin's."`
-}
-
-// tenantName returns the tenant that the request means, if its token reaches that one.
-func (in Scope) tenantName(ctx context.Context) (string, error) {
-	token := tokenOf(ctx)
-	name := cmp.Or(in.Tenant, token.Tenant, acd.DefaultTenant)
-	if !isAdmin(token) && name != token.Tenant {
-		return "", huma.Error403Forbidden(fmt.Sprintf("this token belongs to tenant %q", token.Tenant))
+// latest reads what the store holds now, so that a revocation on one node counts at once on all.
+func (s *server) latest(ctx context.Context, tenant string) (rows acd.Rows, found bool, err error) {
+	t, err := s.claimedTenant(ctx, tenant)
+	if t == nil {
+		return rows, false, err
 	}
-	if err := routing.CheckTenant(name); err != nil {
-		return "", invalid(err)
-	}
-	return name, nil
+	rows, err = t.Rows(ctx)
+	return rows, err == nil, err
 }
 
-var errNoTenant = errors.New("no such tenant; applying a configuration or putting an agent creates one")
+func (s *server) lastSeen(_ context.Context, tenant string) (rows acd.Rows, found bool, err error) {
+	if t := s.Service.Tenant(tenant); t != nil {
+		return t.PeekRows(), true, nil
+	}
+	return rows, false, nil
+}
 
-func (s *server) findTenant(ctx context.Context, in Scope) (*acd.Tenant, error) {
-	name, err := in.tenantName(ctx)
+// claimedTenant finds the tenant that a stranger names, or nil. They take turns to ask the store, which routing needs.
+func (s *server) claimedTenant(ctx context.Context, name string) (*acd.Tenant, error) {
+	if t := s.Service.Tenant(name); t != nil {
+		return t, nil
+	}
+	select {
+	case s.finding <- struct{}{}:
+		defer func() { <-s.finding }()
+	case <-ctx.Done():
+		return nil, acd.ErrUnavailable
+	}
+	return s.Service.Find(ctx, name)
+}
+
+// identify says whose a credential is.
+func identify(ctx context.Context, c credential, read reader) (caller, error) {
+	tenant, account := c.parts()
+	if c.cookie {
+		rows, found, err := read(ctx, tenant)
+		if err != nil {
+			return caller{}, err
+		}
+		if found {
+			if who, valid := resume(rows, c); valid {
+				return who, nil
+			}
+		}
+		return caller{}, huma.Error401Unauthorized("the session has ended; sign in again")
+	}
+	places := [][2]string{{acd.DefaultTenant, accountID(tokenKind, adminToken)}}
+	if account != "" {
+		places = [][2]string{{tenant, account}, places[0]}
+	}
+	for _, place := range places {
+		rows, found, err := read(ctx, place[0])
+		if err != nil {
+			return caller{}, err
+		}
+		if !found {
+			continue
+		}
+		if t, known := tokens.Get(rows, place[1]); known && same(t.Hash, digest(c.secret)) {
+			return t.caller(place[0], c), nil
+		}
+	}
+	return caller{}, huma.Error401Unauthorized("the token is not valid")
+}
+
+// recheck returns a request's principal as they are now. It needs no store, so a stream can ask at every step.
+func (s *server) recheck(ctx context.Context) (Principal, error) {
+	who, err := identify(ctx, callerOf(ctx).credential, s.lastSeen)
+	return who.Principal, err
+}
+
+// admit authenticates a request under /v1, and holds it to the audience of its route.
+func (s *server) admit(r *http.Request, pattern string) (*http.Request, error) {
+	// The default tenant holds the admin token. Until it loads, a good one would look bad.
+	if s.starting() || s.Service.Tenant(acd.DefaultTenant) == nil {
+		return r, huma.Error503ServiceUnavailable("this process has not reached its store yet")
+	}
+	if s.origins.Check(r) != nil {
+		return r, forbidden("a page of another origin cannot send this request")
+	}
+	who, declared := s.audiences[pattern]
+	if declared && who.public() {
+		return r, nil
+	}
+	c, err := credentialOf(r)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	t, err := s.Service.Find(ctx, name)
-	if err == nil && t == nil {
-		err = errNoTenant
-	}
-	return t, err
-}
-
-// openTenant is findTenant, but creates the tenant if need be.
-func (s *server) openTenant(ctx context.Context, in Scope) (*acd.Tenant, error) {
-	name, err := in.tenantName(ctx)
+	from, err := identify(r.Context(), c, s.latest)
 	if err != nil {
-		return nil, err
+		return r, err
 	}
-	return s.Service.Open(ctx, name)
-}
-
-func (s *server) view(ctx context.Context, in Scope, read func(*routing.Floor)) (*acd.Tenant, error) {
-	t, err := s.findTenant(ctx, in)
-	if err != nil {
-		return nil, err
+	r = r.WithContext(context.WithValue(r.Context(), callerKey{}, from))
+	if pattern == "" { // The mux refuses it.
+		return r, nil
 	}
-	return t, t.View(ctx, read)
-}
-
-func (s *server) update(ctx context.Context, in Scope, change func(*routing.Change) error) (*acd.Tenant, error) {
-	t, err := s.findTenant(ctx, in)
-	if err != nil {
-		return nil, err
+	if !declared {
+		return r, errNoRoute
 	}
-	return t, t.Update(ctx, change)
+	if err := who.admit(from.Principal); err != nil {
+		return r, err
+	}
+	_, err = Scope{r.URL.Query().Get("tenant")}.tenantName(r.Context())
+	return r, err
 }

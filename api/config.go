@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"go.uber.org/zap"
 
 	"holdfast/acd"
 	"holdfast/internal/config"
@@ -57,13 +56,13 @@ type rawReply struct {
 }
 
 func (s *server) configRoutes() {
-	route(s, "GET /v1/config", "get-config", "Export the live configuration", s.exportConfig, func(op *huma.Operation) {
+	route(s, admins, "GET /v1/config", "get-config", "Export the live configuration", s.exportConfig, func(op *huma.Operation) {
 		op.Responses = map[string]*huma.Response{"200": {
 			Description: "A configuration file",
 			Content:     map[string]*huma.MediaType{yamlType: {Schema: &huma.Schema{Type: huma.TypeString}}},
 		}}
 	})
-	route(s, "PUT /v1/config", "apply-config", "Apply a configuration file", s.applyConfig, func(op *huma.Operation) {
+	route(s, admins, "PUT /v1/config", "apply-config", "Apply a configuration file", s.applyConfig, func(op *huma.Operation) {
 		op.MaxBodyBytes, op.BodyReadTimeout = config.MaxSize, uploadTimeout
 		op.Description = "A conflict answers 409 with `differences`. A wrong file answers 422, with FILE:LINE:COLUMN as each error's `location`."
 	})
@@ -108,15 +107,13 @@ func (s *server) applyConfig(ctx context.Context, in *applyRequest) (*reply[Appl
 			Detail: "nothing was applied: the file conflicts with edits made through the API",
 		}}
 	}
-	if !in.DryRun && len(differences) > 0 {
-		s.audit(ctx, "applied a configuration", zap.String("tenant", name), zap.Int("changes", len(differences)), zap.Bool("force", in.Force))
-	}
 	return &reply[Applied]{Applied{Tenant: name, Applied: !in.DryRun, Differences: append([]routing.Difference{}, differences...)}}, nil
 }
 
 // configure applies a configuration. A dry run drops the change, and creates no tenant.
 func (s *server) configure(ctx context.Context, scope Scope, next routing.Config, in *applyRequest) (differences []routing.Difference, clean bool, err error) {
 	if in.DryRun {
+		unaudited(ctx)
 		try := func(f *routing.Floor) { differences, clean = f.Begin(time.Time{}).Configure(next, in.Force) }
 		if _, err = s.view(ctx, scope, try); errors.Is(err, errNoTenant) {
 			try(routing.NewFloor())
@@ -128,6 +125,8 @@ func (s *server) configure(ctx context.Context, scope Scope, next routing.Config
 	if err == nil {
 		err = t.Update(ctx, func(c *routing.Change) error {
 			differences, clean = c.Configure(next, in.Force)
+			note(ctx, "changes", len(differences))
+			note(ctx, "force", in.Force)
 			return nil
 		})
 	}

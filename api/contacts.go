@@ -96,19 +96,20 @@ func presentContact(ct *routing.Contact, now time.Time) Contact {
 }
 
 func (s *server) contactRoutes() {
-	route(s, "GET /v1/contacts", "list-contacts", "List the live contacts, oldest first", s.listContacts)
-	route(s, "GET /v1/contacts/{key}", "get-contact", "Get a live contact", s.getContact)
-	route(s, "GET /v1/contacts/{key}/explain", "explain", "Say why a contact is still waiting", s.explain)
-	route(s, "PUT /v1/contacts/{key}/priority", "prioritise", "Move a waiting contact up or down its queue", s.prioritise)
+	route(s, everyRole, "GET /v1/contacts", "list-contacts", "List the live contacts, oldest first", s.listContacts)
+	route(s, everyRole, "GET /v1/contacts/{key}", "get-contact", "Get a live contact", s.getContact)
+	route(s, watchers, "GET /v1/contacts/{key}/explain", "explain", "Say why a contact is still waiting", s.explain)
+	route(s, supervisors, "PUT /v1/contacts/{key}/priority", "prioritise", "Move a waiting contact up or down its queue", s.prioritise)
 }
 
 func (s *server) listContacts(ctx context.Context, in *contactsRequest) (*reply[List[Contact]], error) {
 	var contacts []*routing.Contact
-	t, err := s.view(ctx, in.Scope, func(f *routing.Floor) { contacts = slices.Collect(f.Contacts()) })
+	var v sight
+	t, err := s.view(ctx, in.Scope, func(f *routing.Floor) { contacts, v = slices.Collect(f.Contacts()), principalOf(ctx).sight(f) })
 	if err != nil {
 		return nil, err
 	}
-	contacts = slices.DeleteFunc(contacts, func(ct *routing.Contact) bool { return in.Queue != "" && ct.Queue != in.Queue })
+	contacts = slices.DeleteFunc(contacts, func(ct *routing.Contact) bool { return in.Queue != "" && ct.Queue != in.Queue || !v.seesContact(ct) })
 	// Only a change of priority moves a contact, so paging shows nobody else twice.
 	rank := func(ct *routing.Contact) string {
 		since := ct.ArrivedAt
@@ -118,12 +119,12 @@ func (s *server) listContacts(ctx context.Context, in *contactsRequest) (*reply[
 		return since.UTC().Format(sortableTime) + ct.Key
 	}
 	now := t.Now()
-	return page(in.Paging, contacts, rank, func(ct *routing.Contact) Contact { return presentContact(ct, now) })
+	return page(in.Paging, contacts, rank, func(ct *routing.Contact) Contact { return presentContact(v.unwatched(ct), now) })
 }
 
 func (s *server) getContact(ctx context.Context, in *ContactPath) (*reply[Contact], error) {
 	var ct *routing.Contact
-	t, err := s.view(ctx, in.Scope, func(f *routing.Floor) { ct = f.Contact(in.Key) })
+	t, err := s.view(ctx, in.Scope, func(f *routing.Floor) { ct = principalOf(ctx).sight(f).contact(f.Contact(in.Key)) })
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +135,7 @@ func (s *server) getContact(ctx context.Context, in *ContactPath) (*reply[Contac
 }
 
 func (s *server) prioritise(ctx context.Context, in *contactRequest[PriorityChange]) (*reply[Contact], error) {
+	note(ctx, "seconds", in.Body.Seconds)
 	return s.updateContact(ctx, in.ContactPath, func(c *routing.Change) error { return c.Prioritise(in.Key, seconds(in.Body.Seconds)) })
 }
 
@@ -142,12 +144,15 @@ func (s *server) updateContact(ctx context.Context, in ContactPath, change func(
 	if err != nil {
 		return nil, err
 	}
-	return &reply[Contact]{presentContact(ct, t.Now())}, nil
+	return &reply[Contact]{presentContact(principalOf(ctx).unwatched(ct), t.Now())}, nil
 }
 
 // changeContact returns the contact as this change left it, whatever the worker has done since.
 func (s *server) changeContact(ctx context.Context, in ContactPath, change func(*routing.Change) error) (t *acd.Tenant, ct *routing.Contact, err error) {
 	t, err = s.update(ctx, in.Scope, func(c *routing.Change) error {
+		if err := principalOf(ctx).needContact(c.Floor(), in.Key); err != nil {
+			return err
+		}
 		err := change(c)
 		ct = cmp.Or(c.Contacts[in.Key], c.Floor().Contact(in.Key))
 		return err

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"holdfast/routing"
@@ -14,7 +15,7 @@ type Explanation struct {
 	Needs                routing.Skills `json:"needs" doc:"The skills that an agent must have now."`
 	OpenTier             int            `json:"open_tier" doc:"The highest tier whose agents may take the contact now."`
 	WidensAt             time.Time      `json:"widens_at,omitzero" doc:"When the wait next changes who may take it."`
-	Counts               map[string]int `json:"counts" doc:"How many of all the agents there are for each reason."`
+	Counts               map[string]int `json:"counts" doc:"How many of the agents that you see there are for each reason."`
 	Agents               []PassedOver   `json:"agents" nullable:"false" doc:"Those nearest to taking the contact first, up to the limit."`
 }
 
@@ -40,7 +41,13 @@ func estimate(o routing.Outlook) *float64 {
 func (s *server) explain(ctx context.Context, in *explainRequest) (*reply[Explanation], error) {
 	var e routing.Explanation
 	var refusal error
-	if _, err := s.view(ctx, in.Scope, func(f *routing.Floor) { e, refusal = f.Explain(in.Key) }); err != nil {
+	if _, err := s.view(ctx, in.Scope, func(f *routing.Floor) {
+		v := principalOf(ctx).sight(f)
+		if refusal = routing.ErrNoContact; v.seesContact(f.Contact(in.Key)) {
+			e, refusal = f.Explain(in.Key)
+			e.Agents = slices.DeleteFunc(e.Agents, func(a routing.PassedOver) bool { return !v.seesAgent(f.Agent(a.Agent)) })
+		}
+	}); err != nil {
 		return nil, err
 	}
 	if refusal != nil {

@@ -59,7 +59,7 @@ func TestPuttingAnAgentNeverChangesTheirLiveState(t *testing.T) {
 	require.Equal(t, "lunch", paused.Reason)
 
 	put := decode[api.Agent](t, s.expect(200, admin, "PUT /v1/agents/a", strings.Replace(got, "user/1", "user/7", 1)))
-	paused.Endpoint = "user/7"
+	paused.Endpoint, paused.Version = "user/7", put.Version
 	require.Equal(t, paused, put)
 
 	added := s.expect(200, admin, "PUT /v1/agents/c", `{"endpoint": "user/3", "state": "ready"}`)

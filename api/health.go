@@ -13,10 +13,10 @@ type Health struct {
 
 func (s *server) healthRoutes() {
 	ok := &reply[Health]{Health{"ok"}}
-	route(s, "GET /healthz", "get-health", "Whether the process is alive", func(context.Context, *struct{}) (*reply[Health], error) {
+	route(s, anyone, "GET /healthz", "get-health", "Whether the process is alive", func(context.Context, *struct{}) (*reply[Health], error) {
 		return ok, nil
 	})
-	route(s, "GET /readyz", "get-readiness", "Whether the process can do its work", func(context.Context, *struct{}) (*reply[Health], error) {
+	route(s, anyone, "GET /readyz", "get-readiness", "Whether the process can do its work", func(context.Context, *struct{}) (*reply[Health], error) {
 		if s.starting() || !s.Service.Ready() {
 			return nil, huma.Error503ServiceUnavailable("this process is starting, draining or cut off from its store")
 		}

@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -16,18 +17,20 @@ import (
 
 const problemType = "application/problem+json"
 
+var errNoRoute = errors.New("there is no such route; /openapi.json lists them")
+
 // problem says what a client may know of an error. A store's own errors can
 // name addresses and credentials, so they never leave the process.
 func (s *server) problem(operation string, err error) error {
-	if known, ok := errors.AsType[huma.StatusError](err); ok {
-		return known
+	if _, known := errors.AsType[huma.StatusError](err); known {
+		return err
 	}
 	switch {
 	case errors.Is(err, acd.ErrUnavailable): // The tenant has logged it.
 		return huma.Error503ServiceUnavailable("the store is unavailable; a change may or may not have been made, and is safe to repeat")
-	case isAny(err, routing.ErrNoAgent, routing.ErrNoContact, routing.ErrNoQueue, config.ErrNoItem, acd.ErrNoToken, errNoTenant):
+	case isAny(err, routing.ErrNoAgent, routing.ErrNoContact, routing.ErrNoQueue, config.ErrNoItem, errNoToken, errNoUser, errNoRoute, errNoTenant):
 		return huma.Error404NotFound(err.Error())
-	case isAny(err, acd.ErrTooManyTenants, acd.ErrTooManyTokens, config.ErrFull, config.ErrLastQueue,
+	case isAny(err, acd.ErrTooManyTenants, acd.ErrTableFull, config.ErrFull, config.ErrLastQueue,
 		routing.ErrNotWaiting, routing.ErrNotTalking, routing.ErrNobodyFree, routing.ErrNotRecorded,
 		routing.ErrConsulting, routing.ErrNotAMonitor, routing.ErrNotConsulted, routing.ErrNotWrappingUp, routing.ErrNothingToCode):
 		return huma.Error409Conflict(err.Error())
@@ -43,6 +46,16 @@ func isAny(err error, targets ...error) bool {
 }
 
 func invalid(err error) error { return huma.Error422UnprocessableEntity(err.Error()) }
+
+// refuse answers with an error's problem.
+func (s *server) refuse(w http.ResponseWriter, operation string, err error) {
+	err = s.problem(operation, err)
+	if with, ok := errors.AsType[huma.HeadersError](err); ok {
+		maps.Copy(w.Header(), with.GetHeaders())
+	}
+	problem, _ := errors.AsType[huma.StatusError](err)
+	writeProblem(w, problem)
+}
 
 // writeProblem answers a request that no operation will see.
 func writeProblem(w http.ResponseWriter, problem huma.StatusError) {
@@ -61,7 +74,7 @@ type unrouted struct {
 }
 
 func (u *unrouted) WriteHeader(status int) {
-	detail := "there is no such route; /openapi.json lists them"
+	detail := errNoRoute.Error()
 	switch {
 	case status == http.StatusMethodNotAllowed:
 		detail = "this route takes " + u.Header().Get("Allow")

@@ -11,7 +11,7 @@ import (
 // A Profile is an agent's settings, spelt as in the configuration file.
 type Profile struct {
 	ID          string                  `json:"id" required:"false" doc:"In a PUT, optional and equal to the path's."`
-	Endpoint    string                  `json:"endpoint" example:"user/1001"`
+	Endpoint    string                  `json:"endpoint,omitempty" example:"user/1001" doc:"Only an admin sees or sets it. A PUT without one keeps it."`
 	Skills      routing.Skills          `json:"skills" required:"false" doc:"A level from 1 to 1000 for each skill."`
 	Tiers       map[string]Tier         `json:"tiers,omitempty" doc:"The agent's place in each queue, by its name."`
 	WrapUp      string                  `json:"wrap_up,omitempty" example:"5s" doc:"Replaces the queue's."`

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"slices"
 
 	"holdfast/routing"
 )
@@ -44,7 +45,7 @@ type AgentActivities struct {
 }
 
 func (s *server) queueRoutes() {
-	route(s, "GET /v1/queues", "list-queues", "List the queues, by name", s.listQueues)
+	route(s, watchers, "GET /v1/queues", "list-queues", "List the queues, by name", s.listQueues)
 }
 
 func (s *server) listQueues(ctx context.Context, in *listRequest) (*reply[List[Queue]], error) {
@@ -60,6 +61,8 @@ func (s *server) listQueues(ctx context.Context, in *listRequest) (*reply[List[Q
 	if err != nil {
 		return nil, err
 	}
+	p := principalOf(ctx)
+	queues = slices.DeleteFunc(queues, func(q routing.QueueSummary) bool { return !p.seesQueue(q.Name) })
 	now, closed := t.Now(), map[string]bool{}
 	for _, h := range hours {
 		closed[h.Name] = !h.Open(now)
@@ -75,7 +78,7 @@ func (s *server) listQueues(ctx context.Context, in *listRequest) (*reply[List[Q
 			},
 			Skills: presentSkills(q.Skills), RingTimeoutSeconds: q.RingTimeout.Seconds(), RetryDelaySeconds: q.RetryDelay.Seconds(),
 			WrapUpSeconds: q.WrapUp.Seconds(), MaxWaitSeconds: q.MaxWait.Seconds(),
-			Music: q.Music, MaxWaitSound: q.MaxWaitSound, MaxWaitTransfer: q.MaxWaitTransfer,
+			Music: p.sound(q.Music), MaxWaitSound: p.sound(q.MaxWaitSound), MaxWaitTransfer: q.MaxWaitTransfer,
 		}
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/danielgtaylor/huma/v2"
-	"go.uber.org/zap"
 
 	"holdfast/internal/config"
 	"holdfast/routing"
@@ -48,17 +47,17 @@ func (s *server) settingRoutes() {
 	for _, part := range config.Parts() {
 		p, path, id := settings{s, part}, "/v1/config/"+part.Section, "-config-"+part.Section
 		if part.Remove == nil {
-			route(s, "GET "+path, "get"+id, "Get the site's settings", func(ctx context.Context, in *Scope) (*rawReply, error) {
+			route(s, admins, "GET "+path, "get"+id, "Get the site's settings", func(ctx context.Context, in *Scope) (*rawReply, error) {
 				return p.get(ctx, &ItemPath{Scope: *in})
 			}, describe)
-			route(s, "PUT "+path, "put"+id, "Replace the site's settings", func(ctx context.Context, in *siteRequest) (*rawReply, error) {
+			route(s, admins, "PUT "+path, "put"+id, "Replace the site's settings", func(ctx context.Context, in *siteRequest) (*rawReply, error) {
 				return p.put(ctx, &itemRequest{ItemPath{Scope: in.Scope}, in.RawBody})
 			}, describe)
 			continue
 		}
-		route(s, "GET "+path+"/{name}", "get"+id, "Get one of the "+part.Section, p.get, describe)
-		route(s, "PUT "+path+"/{name}", "put"+id, "Add or replace one of the "+part.Section, p.put, describe)
-		route(s, "DELETE "+path+"/{name}", "delete"+id, "Remove one of the "+part.Section, p.remove)
+		route(s, admins, "GET "+path+"/{name}", "get"+id, "Get one of the "+part.Section, p.get, describe)
+		route(s, admins, "PUT "+path+"/{name}", "put"+id, "Add or replace one of the "+part.Section, p.put, describe)
+		route(s, admins, "DELETE "+path+"/{name}", "delete"+id, "Remove one of the "+part.Section, p.remove)
 	}
 }
 
@@ -88,7 +87,7 @@ func (p settings) put(ctx context.Context, in *itemRequest) (*rawReply, error) {
 		return nil, err
 	}
 	// The site names nothing, so its only fault is to drop what a queue uses.
-	next, err := p.edit(ctx, in.ItemPath, "put a setting", edit, p.Remove == nil)
+	next, err := p.edit(ctx, in.ItemPath, edit, p.Remove == nil)
 	if err != nil {
 		return nil, err
 	}
@@ -97,13 +96,13 @@ func (p settings) put(ctx context.Context, in *itemRequest) (*rawReply, error) {
 }
 
 func (p settings) remove(ctx context.Context, in *ItemPath) (*struct{}, error) {
-	_, err := p.edit(ctx, *in, "removed a setting", p.Remove(in.Name), true)
+	_, err := p.edit(ctx, *in, p.Remove(in.Name), true)
 	return nil, err
 }
 
-// edit logs the item's name and never its body, where a lookup's URL may hold a secret.
-func (p settings) edit(ctx context.Context, in ItemPath, action string, edit config.Edit, removes bool) (next routing.Config, err error) {
-	t, err := p.update(ctx, in.Scope, func(c *routing.Change) error {
+// edit audits the item's name and never its body, where a lookup's URL may hold a secret.
+func (p settings) edit(ctx context.Context, in ItemPath, edit config.Edit, removes bool) (next routing.Config, err error) {
+	_, err = p.update(ctx, in.Scope, func(c *routing.Change) error {
 		next = inForce(c.Floor())
 		if err := edit(&next); err != nil {
 			return err
@@ -115,8 +114,6 @@ func (p settings) edit(ctx context.Context, in ItemPath, action string, edit con
 		err = huma.Error409Conflict("it is in use, and without it " + fault.Error())
 	case faulty:
 		err = invalid(fault)
-	case err == nil:
-		p.audit(ctx, action, zap.String("tenant", t.Name()), zap.String("section", p.Section), zap.String("name", in.Name))
 	}
 	return next, err
 }

@@ -62,7 +62,7 @@ func TestALookupsQueryIsNotLogged(t *testing.T) {
 	s.expect(200, admin, "PUT /v1/config/site", `lookup: {url: "http://127.0.0.1/?n={number}&key=hidden"}`)
 	require.Contains(t, s.expect(200, admin, "GET /v1/config/site", "").body, "hidden")
 	require.Equal(t, 1, logs.Len())
-	require.Equal(t, map[string]any{"tenant": "default", "section": "site", "name": "", "by": "admin"}, logs.All()[0].ContextMap())
+	require.Equal(t, map[string]any{"tenant": "default", "action": "put-config-site", "target": "", "by": "token:admin"}, logs.All()[0].ContextMap())
 }
 
 func TestAProfileMeansTheSameInAFileAndInAPut(t *testing.T) {

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -77,8 +78,16 @@ func decode[T any](t *testing.T, a answer) (value T) {
 	return value
 }
 
+// tokenFor returns the secret of a new admin of a tenant, which it creates if need be.
 func (s site) tokenFor(tenant string) string {
-	return decode[api.NewToken](s.t, s.expect(201, admin, "POST /v1/tokens", `{"name": "`+tenant+`", "tenant": "`+tenant+`"}`)).Secret
+	must(s.Options.Service.Open(s.t.Context(), tenant))
+	return decode[api.NewToken](s.t, s.expect(201, admin, "POST /v1/tokens?tenant="+tenant, `{"name": "`+rand.Text()+`", "role": "admin"}`)).Secret
+}
+
+// token returns the secret of a new token of the default tenant.
+func (s site) token(role api.Role, agent string, queues ...string) string {
+	body := must(json.Marshal(api.TokenRequest{Name: rand.Text(), Grant: api.Grant{Role: role, Agent: agent, Queues: queues}}))
+	return decode[api.NewToken](s.t, s.expect(201, admin, "POST /v1/tokens", string(body))).Secret
 }
 
 // must unwraps a client call that has to succeed.

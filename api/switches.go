@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
-	"go.uber.org/zap"
 
 	"holdfast/routing"
 )
@@ -28,8 +27,8 @@ type switchRequest struct {
 }
 
 func (s *server) switchRoutes() {
-	route(s, "GET /v1/switches", "list-switches", "List the switches that hold live contacts", s.listSwitches)
-	route(s, "POST /v1/switches/{id}/lost", "lose-switch", "End a switch's contacts as lost, and free their agents", s.loseSwitch)
+	route(s, watchers.unscoped(), "GET /v1/switches", "list-switches", "List the switches that hold live contacts", s.listSwitches)
+	route(s, admins, "POST /v1/switches/{id}/lost", "lose-switch", "End a switch's contacts as lost, and free their agents", s.loseSwitch)
 }
 
 func (s *server) listSwitches(ctx context.Context, in *listRequest) (*reply[List[Switch]], error) {
@@ -55,7 +54,7 @@ func (s *server) listSwitches(ctx context.Context, in *listRequest) (*reply[List
 func (s *server) loseSwitch(ctx context.Context, in *switchRequest) (*reply[Loss], error) {
 	var lost int
 	var known bool
-	t, err := s.update(ctx, in.Scope, func(c *routing.Change) error {
+	_, err := s.update(ctx, in.Scope, func(c *routing.Change) error {
 		lost = 0
 		for ct := range c.Floor().Contacts() {
 			if ct.Switch == in.ID && c.Lose(ct.Key, false) == nil {
@@ -69,6 +68,7 @@ func (s *server) loseSwitch(ctx context.Context, in *switchRequest) (*reply[Loss
 				}
 			}
 		}
+		note(ctx, "contacts", lost)
 		known = !c.Empty()
 		return nil
 	})
@@ -78,6 +78,5 @@ func (s *server) loseSwitch(ctx context.Context, in *switchRequest) (*reply[Loss
 	if !known {
 		return nil, huma.Error404NotFound("no live contact or agent's line is on that switch")
 	}
-	s.audit(ctx, "declared a switch lost", zap.String("tenant", t.Name()), zap.String("switch", in.ID), zap.Int("contacts", lost))
 	return &reply[Loss]{Loss{lost}}, nil
 }

@@ -41,12 +41,12 @@ func (s *server) wish(ctx context.Context, in ContactPath, change func(*routing.
 		case err != nil:
 			return nil, err
 		case done:
-			return &wishReply{http.StatusOK, presentContact(now, t.Now())}, nil
+			return &wishReply{http.StatusOK, presentContact(principalOf(ctx).unwatched(now), t.Now())}, nil
 		}
 		select {
 		case <-time.After(wishPoll):
 		case <-ctx.Done():
-			return &wishReply{http.StatusAccepted, presentContact(now, t.Now())}, nil
+			return &wishReply{http.StatusAccepted, presentContact(principalOf(ctx).unwatched(now), t.Now())}, nil
 		}
 	}
 }

@@ -17,9 +17,16 @@ type CodeChange struct {
 }
 
 func (s *server) setWrapUp(ctx context.Context, in *agentRequest[WrapUpChange]) (*reply[Agent], error) {
+	note(ctx, "seconds", in.Body.Seconds)
 	return s.updateAgent(ctx, in.AgentPath, func(c *routing.Change) error { return c.SetWrapUp(in.ID, seconds(in.Body.Seconds)) })
 }
 
 func (s *server) setCode(ctx context.Context, in *agentRequest[CodeChange]) (*reply[Agent], error) {
-	return s.updateAgent(ctx, in.AgentPath, func(c *routing.Change) error { return c.Code(in.ID, in.Body.Code) })
+	note(ctx, "code", in.Body.Code)
+	return s.updateAgent(ctx, in.AgentPath, func(c *routing.Change) error {
+		if p, last := principalOf(ctx), c.Floor().Agent(in.ID).Last; last != nil && p.Agent != in.ID && !p.seesQueue(last.Queue) {
+			return forbidden("the agent's last contact is of a queue that is not yours")
+		}
+		return c.Code(in.ID, in.Body.Code)
+	})
 }

@@ -102,6 +102,8 @@ type Agent struct {
 	ShiftEnd time.Time `json:"shift_end,omitzero"`
 	// EditedAt is when the profile, the state or the open line last changed.
 	EditedAt time.Time `json:"edited_at"`
+	// RevisedAt is when the profile last changed. It only grows, so it tells one profile from the next.
+	RevisedAt time.Time `json:"revised_at,omitzero"`
 	// Sequence is that of their last event.
 	Sequence int64 `json:"sequence,omitempty"`
 	// Removed keeps a deleted agent's record until their call ends, so that
@@ -170,6 +172,7 @@ func (c *Change) PutAgent(p Profile) {
 		a.Until = time.Time{}
 	}
 	a.Profile, a.Removed, a.EditedAt = p, false, c.now
+	a.RevisedAt = c.now.Add(max(0, a.RevisedAt.Sub(c.now)+1))
 	a.planShift(c.now)
 	c.saveAgent(a, AgentUpdated, c.now)
 	c.rebook(p.ID)

@@ -65,6 +65,7 @@ func Start(t testing.TB) *Server {
 	done := make(chan error)
 	go func() { done <- s.Options.Service.Run(t.Context()) }()
 	t.Cleanup(func() { require.NoError(t, <-done) })
-	require.NoError(t, s.Options.Service.PutToken(t.Context(), acd.AdminToken, "", AdminSecret))
+	_, err := api.StoreAdminToken(t.Context(), s.Options.Service, AdminSecret, true)
+	require.NoError(t, err)
 	return s
 }

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/api"
 	"holdfast/internal/config"
 	"holdfast/routing"
 )
@@ -153,7 +154,8 @@ func (p *process) applyFile(ctx context.Context, file config.File, mayGoBack boo
 // stored, it stores the data folder's, which it generates if need be.
 func (p *process) storeAdminToken(ctx context.Context) error {
 	if p.adminToken != "" {
-		return p.service.PutToken(ctx, acd.AdminToken, "", p.adminToken)
+		_, err := api.StoreAdminToken(ctx, p.service, p.adminToken, true)
+		return err
 	}
 	path := filepath.Join(p.dataDir, tokenFile)
 	saved, err := os.ReadFile(path)
@@ -171,7 +173,7 @@ func (p *process) storeAdminToken(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the admin token: %w", err)
 	}
-	ours, err := p.service.FoundAdmin(ctx, secret)
+	ours, err := api.StoreAdminToken(ctx, p.service, secret, false)
 	switch {
 	case err != nil:
 		return err
