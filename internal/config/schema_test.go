@@ -64,6 +64,19 @@ func TestEverySettingIsRead(t *testing.T) {
 	}, everything(t).Config)
 }
 
+func TestAColonInAListWithinBracesIsText(t *testing.T) {
+	file, err := Parse("f", []byte(`{time_zone: UTC,
+  queues: [{name: q, announce: {every: 1s, sounds: [say:en:hello, a.wav, phrase:x]}, widen: [{after: 1s, skills: {a: 1}}]}],
+  agents: [{id: a, endpoint: user/1, shifts: [mon 09:00-17:00, tue 10:30-11:00]}]}`))
+	require.NoError(t, err)
+	require.Equal(t, []string{"say:en:hello", "a.wav", "phrase:x"}, file.Queues[0].Announce.Sounds)
+	require.Equal(t, []string{"mon 09:00-17:00", "tue 10:30-11:00"}, FormatSpans(file.Agents[0].Shifts.Spans))
+
+	file, err = Parse("f", []byte(`{queues: [name: q]}`))
+	require.NoError(t, err)
+	require.Equal(t, "q", file.Queues[0].Name)
+}
+
 func nestedMenus(depth int, innermost string) string {
 	return oneQueue + "numbers: [{number: 1, " + strings.Repeat("menu: {prompt: p.wav, options: {1: {", depth) + innermost + strings.Repeat("}}}", depth) + "}]"
 }

@@ -30,7 +30,7 @@ func (r *reader) syntax(raw []byte) (body ast.Node) {
 			body = nil
 		}
 	}()
-	tokens := r.bound(tokenize(text))
+	tokens := r.bound(rejoin(tokenize(text)))
 	if !r.report.clean() {
 		return nil
 	}
@@ -57,6 +57,28 @@ func tokenize(text string) (tokens token.Tokens) {
 			return tokens
 		}
 	}
+}
+
+// rejoin mends the plain items of a [list] within {braces}, such as 09:00-17:00, which the library splits at a colon.
+func rejoin(split token.Tokens) (tokens token.Tokens) {
+	var brackets []token.Type
+	plain := func(t *token.Token) bool { return t.Indicator == token.NotIndicator && t.Type != token.InvalidType }
+	for i := 0; i < len(split); i++ {
+		t := split[i]
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets = append(brackets, t.Type)
+		case token.SequenceEndType, token.MappingEndType:
+			brackets = brackets[:max(0, len(brackets)-1)]
+		}
+		if len(brackets) > 0 && brackets[len(brackets)-1] == token.SequenceStartType && i+2 < len(split) && split[i+1].Type == token.MappingValueType {
+			if rest := split[i+2]; plain(t) && plain(rest) && strings.HasPrefix(rest.Origin, rest.Value) {
+				t, i = token.String(t.Value+":"+rest.Value, t.Origin+":"+rest.Origin, t.Position), i+2
+			}
+		}
+		tokens.Add(t)
+	}
+	return tokens
 }
 
 func (r *reader) syntaxFault(err error) {
