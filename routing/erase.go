@@ -1,7 +1,15 @@
 package routing
 
+import (
+	"errors"
+	"strings"
+)
+
 // CustomerErased is the type of the event that asks whoever keeps events to forget a customer.
 const CustomerErased = "customer.erased"
+
+// ErrCustomerLive means that routing still needs a customer's number.
+var ErrCustomerLive = errors.New("the customer is on a call, or is waiting for a callback; erase them once that is over")
 
 // ErasureData is that event's data. It stands for the number without showing it.
 type ErasureData struct {
@@ -9,7 +17,12 @@ type ErasureData struct {
 }
 
 // EraseCustomer forgets a number, however a carrier wrote it: with a plus, with zeros, or with neither.
-func (c *Change) EraseCustomer(digits, customer string) {
+func (c *Change) EraseCustomer(digits, customer string) error {
+	for ct := range c.floor.Contacts() {
+		if strings.TrimLeft(ct.Caller, "+0") == digits {
+			return ErrCustomerLive
+		}
+	}
 	for ; phoneNumber.MatchString(digits); digits = "0" + digits {
 		for _, number := range []string{digits, "+" + digits} {
 			if _, known := c.customer(number); known {
@@ -18,4 +31,5 @@ func (c *Change) EraseCustomer(digits, customer string) {
 		}
 	}
 	c.Events = append(c.Events, Event{Type: CustomerErased, Subject: customer, Time: c.now, Data: ErasureData{customer}})
+	return nil
 }

@@ -89,14 +89,14 @@ func (w *writer) overlap(agent string, steps []agentStep) (fresh, stored []agent
 }
 
 // openStretches passes on the time since each agent's last step, cut at the intervals' edges.
-func (t *tx) openStretches(tenant string, edges []int64, now int64, use func(interval int, agent string, c counter, length int64)) error {
+func (t *tx) openStretches(tenant string, edges []int64, c Coverage, use func(interval int, agent string, c counter, length int64)) error {
 	var agent string
 	var s agentStep
 	return t.each(append(s.fields(), &agent), func() {
-		counters := s.counters()
-		for i := max(0, intervalOf(edges, s.since)); i < len(edges)-1 && edges[i] < now; i++ {
-			for _, c := range counters {
-				use(i, agent, c, max(0, min(now, edges[i+1])-max(s.since, edges[i])))
+		counters, since := s.counters(), max(s.since, c.horizon)
+		for i := max(0, intervalOf(edges, since)); i < len(edges)-1 && max(since, edges[i]) < c.known; i++ {
+			for _, running := range counters {
+				use(i, agent, running, min(c.known, edges[i+1])-max(since, edges[i]))
 			}
 		}
 	}, "SELECT "+stepColumns+", agent FROM agents WHERE tenant = ? AND since < ?", tenant, edges[len(edges)-1])

@@ -48,8 +48,9 @@ func (n *news) sort(e acd.Event) (err error) {
 	case family == "agent":
 		return n.sortAgent(e)
 	case kind == "audit":
-		entry := AuditEntry{Time: e.Time, id: digest(e.ID)}
+		var entry AuditEntry
 		if err = json.Unmarshal(e.Data, &entry); err == nil {
+			entry.Time, entry.id = e.Time, digest(e.ID)
 			n.audit = append(n.audit, entry)
 		}
 	case kind == routing.CustomerErased:

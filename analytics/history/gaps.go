@@ -64,12 +64,12 @@ func (t *tx) coverage(q Question, now int64) (c Coverage, err error) {
 			c.Gaps = append(c.Gaps, Gap{p.local(max(since, from)), p.local(min(until, to)), cause})
 		}
 	}
-	var earliest, latest, horizon, since, at int64
+	var earliest, latest, since, at int64
 	var cause string
-	err = t.each([]any{&earliest, &latest, &horizon}, func() {
-		add(from, horizon, "expired")
+	err = t.each([]any{&earliest, &latest, &c.horizon}, func() {
+		add(from, c.horizon, "expired")
 		if sensible(earliest) {
-			c.RecordedSince = p.local(max(earliest, horizon))
+			c.RecordedSince = p.local(max(earliest, c.horizon))
 		}
 	}, "SELECT earliest, latest, horizon FROM tenants WHERE tenant = ?", tenant)
 	if err != nil {

@@ -12,18 +12,25 @@ import (
 
 var (
 	// typedNumber is a number as people write it. "(0)" is the trunk prefix that a caller from abroad leaves out.
-	typedNumber = regexp.MustCompile(`^(tel:)?[+\d\s\p{Z}\p{Pd}\p{Cf}()./]+$`)
+	typedNumber = regexp.MustCompile(`^\s*(?i:tel:)?[+\d\s\p{Z}\p{Pd}\p{Cf}()./]+$`)
 	notDialled  = regexp.MustCompile(`\(0\)|\D`)
 )
 
 // Plain returns a number's digits without the zeros that lead it, so that +44 20 and 004420
 // are the same. Any other caller, such as a SIP user, is only put into lower case.
 func Plain(number string) string {
-	number = strings.ToLower(strings.TrimSpace(width.Narrow.String(number)))
-	if !typedNumber.MatchString(number) {
-		return name(number)
+	if digits := digitsOf(number); digits != "" {
+		return strings.TrimLeft(digits, "0")
 	}
-	return name(strings.TrimLeft(notDialled.ReplaceAllString(number, ""), "0"))
+	return name(strings.ToLower(strings.TrimSpace(number)))
+}
+
+// digitsOf returns nothing for a text that is not a number.
+func digitsOf(number string) string {
+	if number = width.Narrow.String(number); !typedNumber.MatchString(number) {
+		return ""
+	}
+	return name(notDialled.ReplaceAllString(number, ""))
 }
 
 // Customer stands for a number without showing it. It is empty for a withheld one.
@@ -50,17 +57,20 @@ const (
 
 // endingIn matches the numbers that end as this one does, and this one without a country's code.
 func endingIn(number string) (condition string, args []any) {
-	ending := backwards(number)
-	if len(ending) < minEnding || !routing.Identifies(Plain(number)) {
-		return "c.backwards = ? AND c.backwards <> ''", []any{ending}
+	whole, digits := backwards(number), digitsOf(number)
+	if len(digits) < minEnding || whole == "" {
+		return "c.backwards = ? AND c.backwards <> ''", []any{whole}
 	}
-	shortest := ending[:max(min(len(ending), minNational), len(ending)-maxCountryCode)]
-	forms := []any{ending}
-	for n := len(shortest); n < len(ending); n++ {
-		forms = append(forms, ending[:n])
+	ending, shortest, forms := whole, whole, []any{whole}
+	if len(whole) < minNational { // It is only an ending, so the zeros that lead it count.
+		ending += strings.Repeat("0", len(digits)-len(whole))
+	}
+	for len(shortest) > minNational && len(forms) <= maxCountryCode {
+		shortest = shortest[:len(shortest)-1]
+		forms = append(forms, shortest)
 	}
 	// The first range is for the index. A colon sorts after every digit.
-	return "c.backwards >= ? AND c.backwards < ? AND (c.backwards > ? OR c.backwards IN " + placeholders(len(forms)) + ")",
+	return "c.backwards >= ? AND c.backwards < ? AND (c.backwards >= ? OR c.backwards IN " + placeholders(len(forms)) + ")",
 		append([]any{shortest, ending + ":", ending}, forms...)
 }
 

@@ -152,6 +152,7 @@ func (db *DB) emptyDiscards(ctx context.Context, tenant string) (failure error) 
 		if err != nil {
 			return err
 		}
+		db.unflushed.Store(true) // A path can hold a customer's number.
 	}
 	return nil
 }

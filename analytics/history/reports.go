@@ -42,8 +42,8 @@ type Coverage struct {
 	RecordedSince time.Time `json:"recorded_since,omitzero" doc:"History has nothing from before this."`
 	Gaps          []Gap     `json:"gaps" nullable:"false" doc:"Unless it is empty, figures may be short."`
 
-	// known is the time up to which each agent's last step is known to hold.
-	known int64
+	// Each agent's last step counts from the horizon at the earliest, up to the time that it is known to hold.
+	horizon, known int64
 }
 
 // A QueueRow is one queue's figures, or with no name their total.
@@ -108,12 +108,12 @@ func (g group) of(name string) *sums {
 func (g group) names() []string { return slices.Sorted(maps.Keys(g)) }
 
 // report runs a report's queries on one snapshot.
-func (db *DB) report(ctx context.Context, q Question, queries func(t *tx, now int64) error) (c Coverage, err error) {
+func (db *DB) report(ctx context.Context, q Question, queries func(*tx, Coverage) error) (c Coverage, err error) {
 	err = db.view(ctx, func(t *tx) (err error) {
 		if c, err = t.coverage(q, micro(db.Now())); err != nil {
 			return err
 		}
-		return queries(t, c.known)
+		return queries(t, c)
 	})
 	return c, err
 }
@@ -136,7 +136,7 @@ func (t *tx) scanQueues(q Question, edges []int64, use func(interval int, queue 
 // Queues reports by queue.
 func (db *DB) Queues(ctx context.Context, q Question) (r QueueReport, err error) {
 	queues, total := group{}, sums{}
-	r.Coverage, err = db.report(ctx, q, func(t *tx, _ int64) error {
+	r.Coverage, err = db.report(ctx, q, func(t *tx, _ Coverage) error {
 		return t.scanQueues(q, q.whole(), func(_ int, queue string, stored []byte, level routing.ServiceLevel) {
 			total.add(stored, level)
 			queues.of(queue).add(stored, level)
@@ -175,7 +175,7 @@ func (db *DB) Today(ctx context.Context, tenant string, config *routing.Config) 
 func (db *DB) Agents(ctx context.Context, q Question, members map[string]bool) (r AgentReport, err error) {
 	agents, total, worked := group{}, sums{}, map[string]bool{}
 	var level routing.ServiceLevel // This sheet has no waits.
-	r.Coverage, err = db.report(ctx, q, func(t *tx, now int64) error {
+	r.Coverage, err = db.report(ctx, q, func(t *tx, covered Coverage) error {
 		err := t.scan(q.Tenant, byAgent, q.whole(), func(_ int, row string, stored []byte) {
 			if agent, queue, _ := strings.Cut(row, apart); len(stored) > 0 && (queue == "" || q.has(queue)) {
 				agents.of(agent).add(stored, level)
@@ -185,7 +185,7 @@ func (db *DB) Agents(ctx context.Context, q Question, members map[string]bool) (
 		if err != nil {
 			return err
 		}
-		return t.openStretches(q.Tenant, q.whole(), now, func(_ int, agent string, c counter, length int64) { agents.of(agent).count(c, length, level) })
+		return t.openStretches(q.Tenant, q.whole(), covered, func(_ int, agent string, c counter, length int64) { agents.of(agent).count(c, length, level) })
 	})
 	r.Items = []AgentRow{}
 	for _, agent := range agents.names() {
@@ -212,7 +212,7 @@ func (db *DB) Intervals(ctx context.Context, q Question, interval time.Duration,
 		}
 	}
 	site, timed := q.Config.ServiceLevelOf(""), len(q.Queues) == 0 && !eachQueue
-	r.Coverage, err = db.report(ctx, q, func(t *tx, now int64) error {
+	r.Coverage, err = db.report(ctx, q, func(t *tx, covered Coverage) error {
 		err := t.scanQueues(q, edges, func(i int, queue string, stored []byte, level routing.ServiceLevel) {
 			if total.add(stored, level); !eachQueue {
 				intervals[i][""].add(stored, level)
@@ -229,7 +229,7 @@ func (db *DB) Intervals(ctx context.Context, q Question, interval time.Duration,
 			intervals[i][""].count(c, length, site)
 			total.count(c, length, site)
 		}
-		if err := t.openStretches(q.Tenant, edges, now, clock); err != nil {
+		if err := t.openStretches(q.Tenant, edges, covered, clock); err != nil {
 			return err
 		}
 		return t.scan(q.Tenant, allAgents, edges, func(i int, _ string, stored []byte) {
