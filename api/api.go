@@ -25,6 +25,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/analytics/history"
 )
 
 // maxBody bounds a JSON request. An agent with every skill allowed fits.
@@ -38,6 +39,8 @@ type Options struct {
 	REST    bool
 	Version string
 	Log     *zap.Logger
+	// History is nil where it is off.
+	History *history.DB
 	// Starting, if set, says that the process has yet to store its token and configuration.
 	Starting func() bool
 }
@@ -83,6 +86,8 @@ func Handler(o Options) http.Handler {
 		s.configRoutes()
 		s.settingRoutes()
 		s.adminRoutes()
+		s.historyRoutes()
+		s.reportRoutes()
 	}
 	return s
 }

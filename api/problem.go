@@ -25,6 +25,9 @@ func (s *server) problem(operation string, err error) error {
 	if _, known := errors.AsType[huma.StatusError](err); known {
 		return err
 	}
+	if problem := s.historyProblem(err); problem != nil {
+		return problem
+	}
 	switch {
 	case errors.Is(err, acd.ErrUnavailable): // The tenant has logged it.
 		return huma.Error503ServiceUnavailable("the store is unavailable; a change may or may not have been made, and is safe to repeat")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http/httptest"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/analytics/history"
 	"holdfast/api"
 	"holdfast/api/client"
 	"holdfast/store/sqlite"
@@ -29,6 +31,8 @@ type Server struct {
 	URL     string
 	Options api.Options
 	Admin   *client.Client
+	// Recordings is the folder that stands for /r on the switch.
+	Recordings string
 	// Outage makes the store fail the call with which every view and update begins.
 	Outage atomic.Bool
 }
@@ -52,7 +56,13 @@ func New(t testing.TB) *Server {
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
 	s, registry := &Server{}, prometheus.NewRegistry()
 	service := acd.New(acd.Options{ID: "test", Store: faultyStore{store, &s.Outage}, StoreName: "sqlite", Log: zap.NewNop(), Metrics: registry})
-	s.Options = api.Options{Service: service, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
+	s.Recordings = t.TempDir()
+	recordings, err := history.ParseRecordings("/r=" + s.Recordings)
+	require.NoError(t, err)
+	past, err := history.Open(history.Options{URL: "sqlite:" + filepath.Join(t.TempDir(), "history.db"), Recordings: recordings})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, past.Close()) })
+	s.Options = api.Options{Service: service, History: past, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
 	listener := httptest.NewServer(api.Handler(s.Options))
 	t.Cleanup(listener.Close)
 	s.URL, s.Admin = listener.URL, &client.Client{URL: listener.URL, Token: AdminSecret}
@@ -64,7 +74,8 @@ func Start(t testing.TB) *Server {
 	s := New(t)
 	done := make(chan error)
 	go func() { done <- s.Options.Service.Run(t.Context()) }()
-	t.Cleanup(func() { require.NoError(t, <-done) })
+	go func() { done <- s.Options.History.Keep(t.Context(), s.Options.Service) }()
+	t.Cleanup(func() { require.NoError(t, errors.Join(<-done, <-done)) })
 	_, err := api.StoreAdminToken(t.Context(), s.Options.Service, AdminSecret, true)
 	require.NoError(t, err)
 	return s

@@ -1,0 +1,217 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"go.uber.org/zap"
+
+	"holdfast/acd"
+	"holdfast/analytics/history"
+	"holdfast/routing"
+)
+
+// Span is the part of a request that names a stretch of time.
+type Span struct {
+	From string `query:"from" doc:"A date, or a time such as 2026-03-29T09:00. Without an offset it is in the site's time zone."`
+	To   string `query:"to" doc:"The last date, or the time before which to stop."`
+}
+
+// PastPaging picks a page of a list that runs from the newest to the oldest.
+type PastPaging struct {
+	Span
+	Cursor string `query:"cursor" doc:"The next_cursor of the page before."`
+	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+}
+
+type searchRequest struct {
+	Scope
+	PastPaging
+	Number  string `query:"number" maxLength:"200" doc:"As it is written anywhere. Four digits or more also find the numbers that end in them."`
+	Agent   string `query:"agent" doc:"Who talked to the caller."`
+	Queue   string `query:"queue"`
+	Outcome string `query:"outcome" enum:"completed,abandoned,timed_out,queue_closed,overflowed,moved,exited,callback,unreached,transferred,lost" doc:"Of any visit."`
+}
+
+// An ErasureRequest names a customer.
+type ErasureRequest struct {
+	Number string `json:"number" maxLength:"200" doc:"The whole number. Spaces, dashes, a plus and leading zeros make no difference."`
+}
+
+type erasureRequest struct {
+	Scope
+	Body ErasureRequest
+}
+
+type auditRequest struct {
+	Scope
+	PastPaging
+	Actor  string `query:"actor"`
+	Action string `query:"action"`
+	Target string `query:"target"`
+}
+
+func (s *server) historyRoutes() {
+	route(s, everyRole, "GET /v1/history/contacts", "search-history", "Find past contacts, newest first. An agent gets those of their caller", s.searchHistory)
+	route(s, everyRole, "GET /v1/history/contacts/{key}", "get-past-contact", "Get a past contact, with its timeline", s.getPastContact)
+	route(s, supervisors, "GET /v1/history/contacts/{key}/recording", "play-recording", "Play a recording", (&player{server: s, audited: map[listen]time.Time{}}).play, answers("audio/*"))
+	route(s, admins, "POST /v1/history/erasures", "erase-customer", "Erase one customer's number, name and recordings", s.eraseCustomer)
+	route(s, admins, "GET /v1/audit", "list-audit", "List who changed or listened to what, newest first", s.listAudit)
+}
+
+// answers describes a route whose body is not JSON.
+func answers(mediaType string) func(*huma.Operation) {
+	return func(op *huma.Operation) {
+		op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{mediaType: {Schema: &huma.Schema{Type: "string"}}}}}
+	}
+}
+
+// historyProblem returns nil for an error that is not history's.
+func (s *server) historyProblem(err error) error {
+	switch {
+	case errors.Is(err, history.ErrUnavailable):
+		if !errors.Is(err, context.Canceled) {
+			s.Log.Warn("history could not answer", zap.Error(err))
+		}
+		return huma.Error503ServiceUnavailable(history.ErrUnavailable.Error() + "; calls are routed as usual")
+	case isAny(err, history.ErrNewerFormat, history.ErrUnwritten):
+		return huma.Error503ServiceUnavailable(err.Error())
+	case errors.Is(err, history.ErrNoFile): // The rest names this machine's folders.
+		return huma.Error404NotFound(history.ErrNoFile.Error())
+	case isAny(err, history.ErrNoContact, history.ErrNotRecorded, history.ErrNoFolder):
+		return huma.Error404NotFound(err.Error())
+	case errors.Is(err, routing.ErrCustomerLive):
+		return huma.Error409Conflict(err.Error())
+	case isAny(err, history.ErrPeriod, history.ErrCursor):
+		return invalid(err)
+	}
+	return nil
+}
+
+// A past is the part of history that a request may read.
+type past struct {
+	history.Scope
+	tenant *acd.Tenant
+	config *routing.Config
+}
+
+// past narrows the principal's queues to one, if that is named. It needs no store, so history can be read during an outage.
+func (s *server) past(ctx context.Context, in Scope, queue string) (past, error) {
+	t, err := s.findTenant(ctx, in)
+	if err != nil {
+		return past{}, err
+	}
+	p := principalOf(ctx)
+	scope := history.Scope{Tenant: t.Name(), Queues: p.Queues, Unmonitored: p.Role == RoleAgent}
+	if queue != "" {
+		if err := p.needQueue(queue); err != nil {
+			return past{}, err
+		}
+		scope.Queues = []string{queue}
+	}
+	if s.History == nil {
+		return past{}, huma.Error503ServiceUnavailable("history is off: processes that share a Redis must share a history database too, so give the api and analytics roles the same --database")
+	}
+	return past{scope, t, cmp.Or(t.Config(), &routing.Config{})}, nil
+}
+
+func (in PastPaging) page(p past) (page history.Page, err error) {
+	page.Cursor, page.Limit = in.Cursor, in.Limit
+	if page.From, err = history.ParseTime(in.From, p.config.Site.Location(), false); err == nil {
+		page.To, err = history.ParseTime(in.To, p.config.Site.Location(), true)
+	}
+	if err == nil && !page.To.IsZero() && !page.From.Before(page.To) {
+		err = huma.Error422UnprocessableEntity("the period must end after it starts")
+	}
+	return page, err
+}
+
+// current returns the key of the contact that an agent is rung for, talks to, or is wrapping up.
+func (p past) current(ctx context.Context) (key string, err error) {
+	err = p.tenant.View(ctx, func(f *routing.Floor) {
+		switch a := f.Agent(principalOf(ctx).Agent); {
+		case a == nil:
+		case a.Contact != "":
+			key = a.Contact
+		case a.Activity == routing.WrappingUp && a.Last != nil:
+			key = a.Last.Key
+		}
+	})
+	if err == nil && key == "" {
+		err = errNotTheirCaller
+	}
+	return key, err
+}
+
+var errNotTheirCaller = forbidden("an agent may see only the history of their current caller")
+
+func (s *server) searchHistory(ctx context.Context, in *searchRequest) (*reply[List[history.PastContact]], error) {
+	p, err := s.past(ctx, in.Scope, in.Queue)
+	if err != nil {
+		return nil, err
+	}
+	search := history.Search{Scope: p.Scope, Number: in.Number, Agent: in.Agent, Outcome: in.Outcome}
+	if search.Page, err = in.page(p); err != nil {
+		return nil, err
+	}
+	if principalOf(ctx).Role == RoleAgent {
+		key, err := p.current(ctx)
+		caller := history.CallerOf(key)
+		if err != nil || in.Number != "" && history.Plain(in.Number) != history.Plain(caller) {
+			return nil, cmp.Or(err, errNotTheirCaller)
+		}
+		if search.Number, search.Customer = "", history.Customer(p.Tenant, caller); search.Customer == "" { // Withheld numbers are not one customer.
+			return list([]history.PastContact{}, "", nil)
+		}
+	}
+	return list(s.History.Contacts(ctx, search))
+}
+
+func list[T any](items []T, next string, err error) (*reply[List[T]], error) {
+	return &reply[List[T]]{List[T]{items, next}}, err
+}
+
+func (s *server) getPastContact(ctx context.Context, in *ContactPath) (*reply[*history.PastContact], error) {
+	p, err := s.past(ctx, in.Scope, "")
+	if err != nil {
+		return nil, err
+	}
+	if principalOf(ctx).Role == RoleAgent {
+		key, err := p.current(ctx)
+		theirs, asked := history.Customer(p.Tenant, history.CallerOf(key)), history.Customer(p.Tenant, history.CallerOf(in.Key))
+		if err != nil || in.Key != key && (theirs == "" || theirs != asked) {
+			return nil, cmp.Or(err, errNotTheirCaller)
+		}
+	}
+	contact, err := s.History.Contact(ctx, p.Scope, in.Key)
+	return &reply[*history.PastContact]{contact}, err
+}
+
+func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[history.Erasure], error) {
+	p, err := s.past(ctx, in.Scope, "")
+	if err != nil {
+		return nil, err
+	}
+	customer := history.Customer(p.Tenant, in.Body.Number)
+	if customer == "" {
+		return nil, huma.Error422UnprocessableEntity("the number must be one customer's, of 3 to 20 digits")
+	}
+	aim(ctx, customer)
+	done, err := s.History.Erase(ctx, p.Tenant, in.Body.Number, func() (time.Time, error) { return history.Publish(ctx, p.tenant, in.Body.Number) })
+	return &reply[history.Erasure]{done}, err
+}
+
+func (s *server) listAudit(ctx context.Context, in *auditRequest) (*reply[List[history.AuditEntry]], error) {
+	p, err := s.past(ctx, in.Scope, "")
+	if err != nil {
+		return nil, err
+	}
+	page, err := in.page(p)
+	if err != nil {
+		return nil, err
+	}
+	return list(s.History.Audit(ctx, history.AuditSearch{Tenant: p.Tenant, Page: page, Actor: in.Actor, Action: in.Action, Target: in.Target}))
+}
