@@ -27,7 +27,12 @@ func (t *Tenant) Cursor(ctx context.Context, reader string) (Position, error) {
 	return Position{}, err
 }
 
-// behind counts the commits in the log after a position. The caller holds mu.
+// Behind counts the commits in the log after a position.
+func (t *Tenant) Behind(at Position) (commits uint64) {
+	t.locked(func() { commits = t.behind(at) })
+	return commits
+}
+
 func (t *Tenant) behind(at Position) uint64 {
 	return min(t.state.at.Seq-min(at.Seq, t.state.at.Seq), uint64(t.service.Backlog))
 }

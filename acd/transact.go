@@ -29,6 +29,8 @@ type Tx struct {
 	Rows Rows
 	// Tenant is the name of the tenant that it changes.
 	Tenant string
+	// After is the position in the log that it builds on.
+	After Position
 
 	counts map[string]int
 	writes map[string]*row
@@ -79,7 +81,7 @@ func (t *Tenant) Transact(ctx context.Context, change func(*Tx) error) error {
 	riders, _ := ctx.Value(ridersKey{}).([]Rider)
 	_, err := t.write(ctx, func(d *draft) error {
 		d.rows = map[string]*row{}
-		tx := &Tx{Change: d.Change, Rows: Rows{t.state.tables.byKey, t.Now()}, Tenant: t.name, counts: t.state.tables.counts, writes: d.rows}
+		tx := &Tx{Change: d.Change, Rows: Rows{t.state.tables.byKey, t.Now()}, Tenant: t.name, After: t.state.at, counts: t.state.tables.counts, writes: d.rows}
 		err := change(tx)
 		for i := len(riders) - 1; i >= 0 && err == nil; i-- {
 			err = riders[i](tx)

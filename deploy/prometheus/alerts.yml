@@ -53,17 +53,24 @@ groups:
           summary: "Nothing vouches for some contacts of tenant {{ $labels.tenant }}, and their agents stay held. Mend the switch, release the agents, or declare the switch lost."
 
       - alert: HoldfastEventBacklogGrowing
-        expr: max by (tenant, reader) (holdfast_event_backlog / ignoring (reader) group_left holdfast_event_backlog_limit) > 0.1
+        expr: max by (tenant, reader) (holdfast_event_backlog{reader!~"webhook/.*"} / ignoring (reader) group_left holdfast_event_backlog_limit) > 0.1
         for: 1m
         labels: {severity: warning}
         annotations:
           summary: "The event backlog of tenant {{ $labels.tenant }} is at {{ $value | humanizePercentage }} of its limit. Mend its reader, {{ $labels.reader }}."
 
       - alert: HoldfastEventBacklogHalfFull
-        expr: max by (tenant, reader) (holdfast_event_backlog / ignoring (reader) group_left holdfast_event_backlog_limit) > 0.5
+        expr: max by (tenant, reader) (holdfast_event_backlog{reader!~"webhook/.*"} / ignoring (reader) group_left holdfast_event_backlog_limit) > 0.5
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.reader }} will lose events of tenant {{ $labels.tenant }} when the backlog is full. Mend it, or raise HOLDFAST_BACKLOG."
+
+      - alert: HoldfastWebhookFailing
+        expr: max by (tenant) (holdfast_webhooks{state=~"failing|given_up"}) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A webhook of tenant {{ $labels.tenant }} takes no events, and they fill the log. GET /v1/webhooks says why."
 
       - alert: HoldfastFeedStalled
         expr: holdfast_feed_up == 0

@@ -94,6 +94,20 @@ tests:
           - {labels: '{alertname="HoldfastEventBacklogHalfFull",severity="critical",reader="history",tenant="b"}', value: 1}
           - {labels: '{alertname="HoldfastFeedStalled",severity="warning",consumer="history",instance="a1"}', value: 1}
 
+  - name: a tenant's dead webhook wakes nobody
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_store_up{tenant="a",instance="w1"}', values: 1x20}
+      - {series: 'holdfast_worker_active{tenant="a",instance="w1"}', values: 1x20}
+      - {series: 'holdfast_webhooks{state="failing",tenant="a",instance="w1"}', values: 1x20}
+      - {series: 'holdfast_event_backlog{reader="webhook/x",tenant="a",instance="w1"}', values: 500000x20}
+      - {series: 'holdfast_event_backlog_limit{tenant="a",instance="w1"}', values: 500000x20}
+    promql_expr_test:
+      - eval_time: 16m
+        expr: sum without (alertstate, job) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="HoldfastWebhookFailing",severity="warning",tenant="a"}', value: 1}
+
   - name: one node is full, and another does not know a switch
     interval: 10s
     input_series:
