@@ -6,7 +6,9 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"net"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,18 +53,11 @@ func runDemo(ctx context.Context, s settings, out io.Writer) (err error) {
 		s.adminToken = rand.Text()
 		shown = s.adminToken
 	}
-	s.eslListen, s.logLevel, s.drain = "127.0.0.1:0", "error", 0
-	p, err := newProcess(s)
+	p, floor, err := openDemo(s)
 	if err != nil {
-		return err
-	}
-	floor, err := demo.New(p.esl.Addr().String(), out)
-	if err != nil {
-		p.close()
 		return err
 	}
 	defer floor.Switch.Kill()
-	api := &client.Client{URL: listenerURL(p.http.Addr().String()), Token: s.adminToken}
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return p.run(running) })
@@ -72,14 +67,50 @@ func runDemo(ctx context.Context, s settings, out io.Writer) (err error) {
 		case <-running.Done():
 			return nil
 		}
-		_, err := fmt.Fprintf(out, "Holdfast is routing simulated calls; Ctrl-C stops it. Try:\n  curl -H \"Authorization: Bearer %s\" %s/v1/contacts\n\n", shown, api.URL)
-		if err == nil {
-			err = floor.Run(running, api)
+		if err := playDemo(running, p, floor, shown, out); ctx.Err() == nil {
+			return err
 		}
-		if ctx.Err() != nil {
-			return nil
-		}
-		return err
+		return nil
 	})
 	return group.Wait()
+}
+
+// openDemo opens a process and a switch, each of which needs the other's address.
+func openDemo(s settings) (*process, *demo.Floor, error) {
+	reserved, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, nil, err
+	}
+	o := demo.Options{Listen: reserved.Addr().String(), Password: rand.Text(), Recordings: filepath.Join(s.dataDir, "recordings")}
+	s.eslListen, s.logLevel, s.drain, s.switches = "127.0.0.1:0", "error", 0, []string{"esl://:" + o.Password + "@" + o.Listen}
+	p, err := newProcess(s)
+	if _ = reserved.Close(); err != nil { // Nothing was accepted.
+		return nil, nil, err
+	}
+	o.Node = p.esl.Addr().String()
+	floor, err := demo.New(o, time.Now())
+	if err != nil {
+		p.close()
+	}
+	return p, floor, err
+}
+
+func playDemo(ctx context.Context, p *process, floor *demo.Floor, token string, out io.Writer) error {
+	api := &client.Client{URL: listenerURL(p.http.Addr().String()), Token: p.adminToken}
+	if err := floor.Configure(ctx, api); err != nil {
+		return err
+	}
+	users, err := floor.AddUsers(ctx)
+	if err != nil {
+		return err
+	}
+	banner := fmt.Sprintf("Holdfast is routing simulated calls. The site is in %s, where it is %s. Ctrl-C stops it, and keeps nothing.\n\n"+
+		"  Console: %s/\n\n  %-12s%-12s%s\n", floor.Zone(), time.Now().In(floor.Zone()).Format("15:04"), api.URL, "Role", "User name", "Password")
+	for _, u := range users {
+		banner += fmt.Sprintf("  %-12s%-12s%s\n", u.Role, u.Name, u.Password)
+	}
+	if _, err := fmt.Fprintf(out, "%s\n  curl -H \"Authorization: Bearer %s\" %s/v1/contacts\n\n", banner, token, api.URL); err != nil {
+		return err
+	}
+	return floor.Run(ctx, out)
 }

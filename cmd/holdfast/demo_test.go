@@ -3,32 +3,85 @@ package main
 import (
 	"bufio"
 	"context"
+	"errors"
+	"fmt"
 	"io"
-	"regexp"
+	"net/http"
+	"slices"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"holdfast/api"
+	"holdfast/api/client"
+	"holdfast/internal/testserver"
+	"holdfast/routing"
 )
 
-func TestTheDemoShowsCallsBeingAnswered(t *testing.T) {
+// startDemo returns a client, and each role's name and password, from what the demo prints.
+func startDemo(t *testing.T) (admin *client.Client, users map[string][]string) {
 	t.Setenv("HOLDFAST_REDIS", "the demo must not read this")
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
-	defer stop()
+	ctx, stop := context.WithCancel(t.Context())
 	output, screen := io.Pipe()
 	root := rootCommand()
 	root.SetOut(screen)
 	root.SetArgs([]string{"demo", "--http-listen", "127.0.0.1:0"})
 	go func() { screen.CloseWithError(root.ExecuteContext(ctx)) }()
-
-	answered, shown := regexp.MustCompile(`is answered by agent-100\d after [\d.]+s in (refunds|orders)$`), false
-	lines := bufio.NewScanner(output)
-	for lines.Scan() {
-		if answered.MatchString(lines.Text()) {
-			shown = true
-			stop()
+	t.Cleanup(func() {
+		stop()
+		_, err := io.Copy(io.Discard, output)
+		require.NoError(t, err)
+	})
+	admin, users = &client.Client{}, map[string][]string{}
+	for lines := bufio.NewScanner(output); admin.Token == ""; {
+		require.True(t, lines.Scan(), lines.Err())
+		switch words := strings.Fields(lines.Text()); {
+		case len(words) == 2 && words[0] == "Console:":
+			admin.URL = strings.TrimSuffix(words[1], "/")
+		case len(words) == 3:
+			users[words[0]] = words[1:]
+		case len(words) > 4 && words[0] == "curl":
+			admin.Token = strings.TrimSuffix(words[4], `"`)
 		}
 	}
-	require.NoError(t, lines.Err())
-	require.True(t, shown)
+	return admin, users
+}
+
+func TestTheDemoHasAFloorThatEachRoleCanUse(t *testing.T) {
+	admin, users := startDemo(t)
+	ctx := t.Context()
+	for _, role := range []string{"admin", "supervisor", "agent", "read_only"} {
+		body := fmt.Sprintf(`{"name": %q, "password": %q}`, users[role][0], users[role][1])
+		response, err := http.Post(admin.URL+"/v1/session", "application/json", strings.NewReader(body))
+		require.NoError(t, err)
+		session, err := io.ReadAll(response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		require.Contains(t, string(session), `"role":"`+role+`"`)
+	}
+
+	await := func(what string, is func(api.Contact) bool) (found api.Contact) {
+		testserver.Until(t, what, func() error {
+			contacts, err := admin.Contacts(ctx, "")
+			if i := slices.IndexFunc(contacts, is); i >= 0 {
+				found = contacts[i]
+				return nil
+			}
+			return fmt.Errorf("the contacts are %+v: %w", contacts, err)
+		})
+		return found
+	}
+	key := await("a call is answered", func(ct api.Contact) bool { return ct.State == routing.Talking && ct.Queue == "refunds" }).Key
+	await("a caller waits", func(ct api.Contact) bool { return ct.State == routing.Waiting })
+	_, err := admin.Hold(ctx, key, true)
+	require.NoError(t, err)
+	await("the caller is held", func(ct api.Contact) bool { return ct.Key == key && ct.Held })
+	_, err = admin.Monitor(ctx, key, "supervisor-1", routing.Listen)
+	require.NoError(t, err)
+	await("the supervisor listens", func(ct api.Contact) bool {
+		return ct.Key == key && slices.Contains(ct.Offers, api.Offer{Agent: "supervisor-1", Role: routing.Listen, Answered: true})
+	})
+	_, err = admin.Transfer(ctx, key, routing.Transfer{Queue: "billing"})
+	require.NoError(t, err)
+	await("the caller is transferred", func(ct api.Contact) bool { return ct.Key == key && ct.Queue == "billing" })
 }

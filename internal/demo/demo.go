@@ -1,157 +1,168 @@
 // Package demo plays a call centre around a running Holdfast: a simulated
-// switch, callers and agents. It reaches the service only by ESL and REST.
+// switch, callers and agents, who reach the service only by ESL and REST.
+//
+// One script (script.go) gives the day's calls and breaks. The simulator plays
+// it for the day gone by (past.go), and phones play it from then on (people.go).
 package demo
 
 import (
 	"context"
-	_ "embed"
 	"fmt"
 	"io"
-	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
 	"holdfast/api/client"
 	"holdfast/esl"
+	"holdfast/internal/config"
 	"holdfast/internal/simswitch"
-	"holdfast/internal/telephony"
+	"holdfast/internal/simulate"
 	"holdfast/routing"
 )
 
-//go:embed holdfast.yaml
-var config []byte
+const boardInterval = 30 * time.Second
 
-var roster = []routing.Skills{
-	{"refunds": 3, "orders": 1}, {"refunds": 2}, {"refunds": 2, "orders": 2}, {"orders": 1}, {"refunds": 1, "orders": 3},
+// opening is how many callers each queue has when the demo begins.
+var opening = map[string]int{"refunds": 10, "orders": 5, "billing": 2, "spanish": 1}
+
+// voicemail is the site's own extension.
+const voicemail = `<extension name="voicemail"><condition field="destination_number" expression="^9000$">
+<action application="answer"/><action application="playback" data="closed.wav"/><action application="hangup"/>
+</condition></extension>`
+
+// Options say where the demo's switch stands.
+type Options struct {
+	// Node is where it sends its calls, and Listen and Password are those of its inbound socket.
+	Node, Listen, Password string
+	// Recordings is a folder for it to make.
+	Recordings string
 }
-
-const (
-	meanArrivalGap = 1500 * time.Millisecond
-	boardInterval  = 10 * time.Second
-	// missedShare is the share of rings that an agent lets pass.
-	missedShare = 0.1
-)
 
 // A Floor is the simulated switch and the people on its phones.
 type Floor struct {
-	Switch *simswitch.Switch
-	out    io.Writer
-	mu     sync.Mutex
+	Switch     *simswitch.Switch
+	start      time.Time
+	text       []byte
+	config     routing.Config
+	recordings string
+	api        *client.Client
+	people     sync.WaitGroup
 }
 
-// New starts a switch that hands its calls to the node at this address.
-func New(node string, out io.Writer) (*Floor, error) {
-	var plan strings.Builder
-	if err := (esl.Dialplan{Nodes: []string{node}, Numbers: "^500[01]$"}).Write(&plan); err != nil {
+// New starts a switch, for a demo that begins at a time.
+func New(o Options, start time.Time) (*Floor, error) {
+	f := &Floor{start: start.UTC(), recordings: o.Recordings, text: []byte("time_zone: " + afternoonZone(start) + "\n" + configText)}
+	file, err := config.Parse("demo", f.text)
+	if err != nil {
 		return nil, err
 	}
-	sw, err := simswitch.New(simswitch.Options{
-		Dialplan: plan.String(), Sounds: map[string]simswitch.Sound{"menu.wav": {Hz: 600, Length: 2 * time.Second}},
+	f.config = file.Config
+	if err := os.MkdirAll(o.Recordings, 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(o.Recordings, sampleName), sampleRecording(), 0o600); err != nil {
+		return nil, err
+	}
+	var plan strings.Builder
+	if err := (esl.Dialplan{Nodes: []string{o.Node}, Numbers: `^500\d$`}).Write(&plan); err != nil {
+		return nil, err
+	}
+	f.Switch, err = simswitch.New(simswitch.Options{
+		Dialplan: plan.String() + voicemail, Listen: o.Listen, Password: o.Password, Record: f.record,
+		Sounds: map[string]simswitch.Sound{"menu.wav": {Hz: 600, Length: 2 * time.Second}, "closed.wav": {Hz: 400, Length: 3 * time.Second}},
 	})
-	return &Floor{Switch: sw, out: out}, err
+	return f, err
 }
 
-// Run configures the service, signs the agents in, and places calls until ctx ends.
-func (f *Floor) Run(ctx context.Context, api *client.Client) error {
-	var people sync.WaitGroup
-	defer people.Wait()
+// Zone returns the site's time zone.
+func (f *Floor) Zone() *time.Location { return f.config.Site.Location() }
+
+// Configure loads the site's queues and agents.
+func (f *Floor) Configure(ctx context.Context, api *client.Client) error {
+	f.api = api
+	_, err := api.Apply(ctx, f.text, client.ApplyOptions{})
+	return err
+}
+
+// Run signs the agents in and places calls until ctx ends. Now and then it prints how the queues stand.
+func (f *Floor) Run(ctx context.Context, out io.Writer) error {
+	defer f.people.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if _, err := api.Apply(ctx, config, client.ApplyOptions{}); err != nil {
+	if err := f.plugIn(ctx); err != nil {
 		return err
 	}
-	for i, skills := range roster {
-		id := fmt.Sprint("agent-", 1001+i)
-		phone, err := f.Switch.AddPhone(id)
-		if err == nil {
-			_, err = api.PutAgent(ctx, routing.Profile{ID: id, Endpoint: phone.Endpoint(), Skills: skills})
+	f.people.Go(func() { f.board(ctx, out) })
+	calls := f.openingCalls()
+	err := cast(calls)
+	for hour := f.start; err == nil; hour = hour.Add(time.Hour) {
+		for _, call := range calls {
+			if !wait(ctx, time.Until(call.Arrival), nil) {
+				return nil
+			}
+			if time.Since(call.Arrival) < time.Minute { // Or the computer was asleep.
+				f.people.Go(func() { f.caller(ctx, call) })
+			}
 		}
-		if err == nil {
-			_, err = api.SetState(ctx, id, routing.Ready, "")
+		calls, err = f.callsFrom(hour)
+	}
+	return err
+}
+
+func (f *Floor) openingCalls() (calls []simulate.Call) {
+	for queue, n := range opening {
+		for range n {
+			calls = append(calls, simulate.Call{Arrival: time.Now().Add(between(0, 2)), Queue: queue, Talk: simulate.Unknown, Patience: simulate.Endless})
 		}
+	}
+	simulate.Sort(calls)
+	return calls
+}
+
+// plugIn puts someone at each phone.
+func (f *Floor) plugIn(ctx context.Context) error {
+	for _, number := range customers {
+		phone, err := f.Switch.AddPhone(number)
 		if err != nil {
 			return err
 		}
-		people.Go(func() { f.agent(ctx, api, id, phone) })
+		f.people.Go(func() { answerAll(ctx, phone, f.customer) })
 	}
-	people.Go(func() { f.board(ctx, api) })
-	for n := 0; ; n++ {
-		people.Go(func() { f.caller(ctx, fmt.Sprintf("+1202555%04d", 100+n%100)) })
-		if !wait(ctx, time.Duration(rand.ExpFloat64()*float64(meanArrivalGap)), nil) {
-			return nil
+	for i, p := range f.config.Agents {
+		name, _, _ := strings.Cut(filepath.Base(p.Endpoint), "@")
+		phone, err := f.Switch.AddPhone(name)
+		if err != nil {
+			return err
 		}
+		first := f.choiceOf(i, f.start)
+		if _, err := f.api.SetState(ctx, p.ID, first.state, first.reason); err != nil {
+			return err
+		}
+		f.people.Go(func() { answerAll(ctx, phone, f.agent(p.ID)) })
+		f.people.Go(func() { f.keepHours(ctx, i, first) })
 	}
+	return nil
 }
 
-func (f *Floor) caller(ctx context.Context, number string) {
-	dialled := fmt.Sprint(5000 + min(1, rand.IntN(3)))
-	leg, err := f.Switch.Dial(telephony.Party{Number: number}, dialled)
-	if err != nil {
-		return
-	}
-	f.say("%s dials %s", number, dialled)
-	if dialled == "5001" && wait(ctx, time.Second, leg.Ended()) {
-		if key := "122"[rand.IntN(3)]; leg.Press(key) == nil {
-			f.say("%s presses %c", number, key)
-		}
-	}
-	if wait(ctx, between(8, 40), leg.Ended()) && leg.Hears().Leg == nil {
-		leg.Hangup()
-		f.say("%s gives up", number)
-	}
-}
-
-func (f *Floor) agent(ctx context.Context, api *client.Client, id string, phone telephony.Phone) {
-	for {
-		var leg telephony.Leg
-		select {
-		case leg = <-phone.Incoming():
-		case <-ctx.Done():
-			return
-		}
-		number := leg.Caller().Number
-		if rand.Float64() < missedShare {
-			f.say("%s rings %s, who misses it", number, id)
-			continue
-		}
-		if !wait(ctx, between(0.3, 1.5), leg.Ended()) || leg.Answer() != nil {
-			continue
-		}
-		if me, err := api.Agent(ctx, id); err == nil {
-			if contact, err := api.Contact(ctx, me.Contact); err == nil {
-				f.say("%s is answered by %s after %.1fs in %s", number, id, contact.WaitSeconds, contact.Queue)
-			}
-		}
-		wait(ctx, between(2, 6), leg.Ended())
-		leg.Hangup()
-	}
-}
-
-func (f *Floor) board(ctx context.Context, api *client.Client) {
-	for wait(ctx, boardInterval, nil) {
-		queues, _ := api.Queues(ctx) // It fails only as the demo stops.
+func (f *Floor) board(ctx context.Context, out io.Writer) {
+	for next := 5 * time.Second; wait(ctx, next, nil); next = boardInterval {
+		queues, _ := f.api.Queues(ctx) // It fails only as the demo stops.
+		line := []string{time.Now().In(f.Zone()).Format(time.TimeOnly)}
 		for _, q := range queues {
-			f.say("== %s: %d waiting (longest %.0fs), %d talking, %d agents idle", q.Name, q.Waiting, q.LongestWaitSeconds, q.Talking, q.Activities.Idle)
+			line = append(line, fmt.Sprintf("%s: %d talking, %d waiting", q.Name, q.Talking, q.Waiting))
 		}
+		_, _ = fmt.Fprintln(out, strings.Join(line, " | ")) // Nobody is left to tell.
 	}
-}
-
-func (f *Floor) say(format string, args ...any) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	_, _ = fmt.Fprintln(f.out, time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...)) // Nobody is left to tell.
-}
-
-func between(least, most float64) time.Duration {
-	return time.Duration((least + rand.Float64()*(most-least)) * float64(time.Second))
 }
 
 // wait reports whether the whole time passed.
 func wait(ctx context.Context, d time.Duration, unless <-chan struct{}) bool {
 	select {
 	case <-time.After(d):
-		return true
+		return ctx.Err() == nil
 	case <-unless:
 	case <-ctx.Done():
 	}

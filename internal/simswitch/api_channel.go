@@ -80,7 +80,9 @@ func (ch *channel) record(arguments string) string {
 	words := split(arguments, ' ', 4)
 	switch action, path := at(words, 0), at(words, 1); {
 	case action == "start":
-		ch.recordings[path] = true
+		if ch.recordings[path] = true; ch.core.Record != nil {
+			ch.core.Record(path)
+		}
 	case !ch.recordings[path] && action == "stop":
 		return "-ERR Cannot stop record session!\n"
 	case !ch.recordings[path]:

@@ -27,6 +27,7 @@ type Options struct {
 	Network  *Network            // the phones, to share them with other switches
 	Sounds   map[string]Sound    // the files and streams that exist, by path
 	Users    map[string][]string // "user/NAME" rings all of these endpoints together
+	Record   func(path string)   // if set, is told of each recording as it starts, and must not block
 }
 
 // A Switch implements telephony.Switch. Kill it when done.

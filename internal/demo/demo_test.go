@@ -1,0 +1,51 @@
+package demo
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"holdfast/acd"
+	"holdfast/routing"
+)
+
+func TestItIsAfternoonAtTheSiteWheneverTheDemoStarts(t *testing.T) {
+	for at := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC); at.Year() == 2026; at = at.Add(1013 * time.Minute) {
+		hour := at.In(routing.Site{TimeZone: afternoonZone(at)}.Location()).Hour()
+		require.Contains(t, []int{14, 15, 16}, hour, at)
+	}
+}
+
+func TestThePastIsADayOfWholeCallsThatEndsAsTheDemoBegins(t *testing.T) {
+	start, folder := time.Date(2026, 3, 29, 0, 10, 0, 0, time.UTC), t.TempDir()
+	f, err := New(Options{Node: "127.0.0.1:1", Recordings: folder}, start)
+	require.NoError(t, err)
+	defer f.Switch.Kill()
+	events, err := f.Past(t.Context())
+	require.NoError(t, err)
+
+	seen := map[string]int{}
+	for _, e := range events {
+		require.WithinRange(t, e.Time, start.Add(-25*time.Hour), start)
+		var data struct{ Outcome, Recording, State, Reason string }
+		require.NoError(t, json.Unmarshal(e.Data, &data))
+		seen[e.Type[len(acd.EventPrefix):]]++
+		seen[data.Outcome]++
+		seen[data.Reason]++
+		require.False(t, data.State == string(routing.Ready) && (e.Subject == missingAgent || e.Subject == supervisor))
+		if data.Recording != "" {
+			_, err := os.Stat(filepath.Join(folder, data.Recording))
+			require.NoError(t, err)
+		}
+	}
+	require.Greater(t, seen[routing.ContactArrived], 4000)
+	require.Equal(t, seen[routing.ContactArrived], seen[routing.ContactEnded])
+	require.Equal(t, seen[string(routing.Completed)], seen[routing.ContactCoded])
+	for _, what := range []string{string(routing.Abandoned), "lunch", routing.ShiftEnded} {
+		require.NotZero(t, seen[what], what)
+	}
+}
