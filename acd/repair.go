@@ -131,6 +131,7 @@ func (r *repairer) run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return every(ctx, conductInterval, r.conductor.pass) })
 	group.Go(func() error { return every(ctx, repairInterval, r.pass) })
+	group.Go(func() error { return every(ctx, repairInterval, r.tenant.recordEntry) })
 	group.Go(func() error {
 		for steer := (steering{}); pause(ctx, repairInterval); {
 			steer.update(r.tenant)

@@ -45,9 +45,11 @@ type Options struct {
 	Bus Bus
 	// Switches is needed by a worker.
 	Switches Switches
-	Log      *zap.Logger
-	Metrics  prometheus.Registerer
-	Tracing  Tracing
+	// UsualEntry gives the Dialplan of a tenant whom nobody has rung yet.
+	UsualEntry func(tenant string) string
+	Log        *zap.Logger
+	Metrics    prometheus.Registerer
+	Tracing    Tracing
 }
 
 // A Service is one process's part in the cluster.

@@ -27,6 +27,7 @@ type Tenant struct {
 	log     *zap.Logger
 	clock   clock
 	desk    *desk
+	today   today
 	// beatNow asks for a heartbeat ahead of its time.
 	beatNow chan struct{}
 	// refreshing is the lock on the last catch-up that Rows began, and its result.
@@ -60,7 +61,7 @@ func newTenant(s *Service, name string) *Tenant {
 		beatNow: make(chan struct{}, 1), refreshing: make(chan struct{}, 1), changed: make(chan struct{}), unseen: map[string]bool{},
 		roster: roster{nodes: map[string]presence{}},
 	}
-	t.desk = newDesk(t)
+	t.desk, t.today.wanted = newDesk(t), make(chan struct{}, 1)
 	return t
 }
 

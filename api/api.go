@@ -57,6 +57,7 @@ type server struct {
 	hashers   *hashers
 	// finding admits one search at a time for a tenant that a stranger names.
 	finding chan struct{}
+	boards  boards
 }
 
 // Handler returns a process's HTTP routes.
@@ -86,6 +87,7 @@ func Handler(o Options) http.Handler {
 		s.configRoutes()
 		s.settingRoutes()
 		s.adminRoutes()
+		s.floorRoutes()
 		s.historyRoutes()
 		s.reportRoutes()
 	}

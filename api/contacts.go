@@ -25,6 +25,7 @@ type Contact struct {
 	Round       int           `json:"round" doc:"How many offers there have been."`
 	ArrivedAt   time.Time     `json:"arrived_at"`
 	JoinedAt    time.Time     `json:"joined_at,omitzero" doc:"When the caller joined the queue."`
+	AnsweredAt  time.Time     `json:"answered_at,omitzero"`
 	WaitSeconds float64       `json:"wait_seconds" doc:"Time in the queue until the answer, or until now."`
 	Node        string        `json:"node" doc:"The node that took the call last."`
 	Switch      string        `json:"switch"`
@@ -32,6 +33,8 @@ type Contact struct {
 	Class           string  `json:"class"`
 	PrioritySeconds float64 `json:"priority_seconds" doc:"How much earlier than joined_at the caller counts as having joined."`
 	Callback        bool    `json:"callback" doc:"The contact holds the place of a caller who is to be called back."`
+	Outbound        bool    `json:"outbound" doc:"An agent asked for this call to the customer."`
+	MovingTo        string  `json:"moving_to,omitempty" doc:"The queue that a supervisor has asked for the caller to be put in."`
 	Offers          []Offer `json:"offers" nullable:"false" doc:"Everyone who is being rung for the contact, or is on its call."`
 	Held            bool    `json:"held"`
 	Recording       string  `json:"recording" doc:"The path on the switch, or empty."`
@@ -72,7 +75,8 @@ func presentContact(ct *routing.Contact, now time.Time) Contact {
 	out := Contact{
 		Key: ct.Key, Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled, Queue: ct.Queue, State: ct.Phase,
 		Round: ct.Round, ArrivedAt: ct.ArrivedAt, JoinedAt: ct.JoinedAt, Node: ct.Owner.Node, Switch: ct.Switch,
-		Class: ct.Class, Callback: ct.Callback != nil, Offers: []Offer{}, Held: ct.Done.Held, Recording: ct.Recording, RecordingPaused: ct.Done.RecordingPaused,
+		Class: ct.Class, Callback: ct.Callback != nil && !ct.Outbound, Outbound: ct.Outbound, MovingTo: ct.Move.Queue, AnsweredAt: ct.AnsweredAt,
+		Offers: []Offer{}, Held: ct.Done.Held, Recording: ct.Recording, RecordingPaused: ct.Done.RecordingPaused,
 		Pending: ct.Phase == routing.Talking && ct.Wish != routing.Wish{Handling: ct.Done},
 	}
 	for _, o := range ct.Offers {

@@ -123,7 +123,7 @@ func TestContactsAndQueuesShowTheFloor(t *testing.T) {
 	talking := must(s.Admin.Contact(ctx, "talking"))
 	require.Equal(t, api.Contact{
 		Key: "talking", Caller: "+5550100", Dialled: "5000", Queue: "sales", State: routing.Talking, Agent: "a", Round: 1,
-		ArrivedAt: talking.ArrivedAt, JoinedAt: talking.ArrivedAt, WaitSeconds: 3, Node: "node-1", Switch: "fs/1",
+		ArrivedAt: talking.ArrivedAt, JoinedAt: talking.ArrivedAt, AnsweredAt: talking.ArrivedAt.Add(3 * time.Second), WaitSeconds: 3, Node: "node-1", Switch: "fs/1",
 		Offers: []api.Offer{{Agent: "a", Answered: true}},
 	}, talking)
 
@@ -131,7 +131,7 @@ func TestContactsAndQueuesShowTheFloor(t *testing.T) {
 	require.InDelta(t, 75, sales.LongestWaitSeconds, 16)
 	require.Equal(t, api.Queue{
 		Name: "sales", Waiting: 1, Talking: 1, LongestWaitSeconds: sales.LongestWaitSeconds,
-		EstimatedWaitSeconds: new(300.0), Open: true, Strategy: routing.LongestIdle,
+		EstimatedWaitSeconds: new(300.0), Open: true, Strategy: routing.LongestIdle, OldestJoinedAt: must(s.Admin.Contact(ctx, "waiting")).JoinedAt, ServiceTargetSeconds: 20,
 		Agents: api.AgentStates{Ready: 1, Offline: 1}, Activities: api.AgentActivities{Talking: 1},
 		Skills: routing.Skills{"sales": 1}, RingTimeoutSeconds: 20, RetryDelaySeconds: 2, WrapUpSeconds: 5, MaxWaitSeconds: 600,
 	}, sales)

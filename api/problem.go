@@ -35,9 +35,10 @@ func (s *server) problem(operation string, err error) error {
 		return huma.Error404NotFound(err.Error())
 	case isAny(err, acd.ErrTooManyTenants, acd.ErrTableFull, config.ErrFull, config.ErrLastQueue,
 		routing.ErrNotWaiting, routing.ErrNotTalking, routing.ErrNobodyFree, routing.ErrNotRecorded,
-		routing.ErrConsulting, routing.ErrNotAMonitor, routing.ErrNotConsulted, routing.ErrNotWrappingUp, routing.ErrNothingToCode):
+		routing.ErrConsulting, routing.ErrNotAMonitor, routing.ErrNotConsulted, routing.ErrNotWrappingUp, routing.ErrNothingToCode,
+		routing.ErrQueueClosed, routing.ErrNotMovable, routing.ErrNoDialling, routing.ErrOnThePhone, routing.ErrTooManySkills):
 		return huma.Error409Conflict(err.Error())
-	case errors.Is(err, routing.ErrUnknownCode):
+	case isAny(err, routing.ErrUnknownCode, routing.ErrNotAllowed, routing.ErrNoOwnQueue):
 		return invalid(err)
 	}
 	s.Log.Error("a request failed", zap.String("operation", operation), zap.Error(err))

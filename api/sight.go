@@ -19,6 +19,12 @@ func (p Principal) needQueue(name string) error {
 	return nil
 }
 
+// A scene is a floor, or a picture of one.
+type scene interface {
+	Setup() *routing.Setup
+	Contact(key string) *routing.Contact
+}
+
 // A sight decides which agents and contacts a principal sees. It holds until the configuration changes.
 type sight struct {
 	Principal
@@ -26,10 +32,10 @@ type sight struct {
 	needs []routing.Skills
 }
 
-func (p Principal) sight(f *routing.Floor) sight {
+func (p Principal) sight(f scene) sight {
 	v := sight{Principal: p}
-	if len(p.Queues) > 0 {
-		for _, q := range inForce(f).Queues {
+	if setup := f.Setup(); setup != nil && len(p.Queues) > 0 {
+		for _, q := range setup.Queues {
 			if p.seesQueue(q.Name) {
 				v.needs = append(v.needs, q.Skills)
 			}
@@ -61,7 +67,7 @@ func (v sight) agent(f *routing.Floor, a *routing.Agent) *routing.Agent {
 }
 
 // masked hides the dial string, which may hold a password, and the keys of other queues' contacts, which hold their numbers.
-func (v sight) masked(f *routing.Floor, a *routing.Agent) *routing.Agent {
+func (v sight) masked(f scene, a *routing.Agent) *routing.Agent {
 	if v.Role == RoleAdmin {
 		return a
 	}

@@ -107,7 +107,7 @@ func (f *Floor) Admit(queue, class string, now time.Time, current bool) (Destina
 	if to, diverted := q.Diverts(class); diverted {
 		return to, Overflowed
 	}
-	if to, closed := f.Setup().closed(q, now); closed {
+	if to, closed := f.Setup().Closed(q, now); closed {
 		return to, QueueClosed
 	}
 	outlook := f.Outlook(queue, "")

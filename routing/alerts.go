@@ -52,12 +52,21 @@ func (r Reading) ID() string { return string(r.Kind) + "/" + r.Queue }
 // ServiceLevel returns how the queue's speed is judged at a site.
 func (q *Queue) ServiceLevel(site Site) ServiceLevel { return q.alone(site).ServiceLevelOf(q.Name) }
 
+// Thresholds returns the queue's limits at a site.
+func (q *Queue) Thresholds(site Site) Thresholds { return q.alone(site).ThresholdsOf(q.Name) }
+
 // alone spares a search of every queue.
 func (q *Queue) alone(site Site) *Config { return &Config{Site: site, Queues: []Queue{*q}} }
 
 // Abandonment returns the share of the visits whose callers hung up. It is not defined without any.
 func (t Tally) Abandonment() (fraction float64, defined bool) {
 	return float64(t.Abandoned) / float64(max(1, t.Offered)), t.Offered > 0
+}
+
+// Add counts another tally's visits too.
+func (t *Tally) Add(o Tally) {
+	t.Offered, t.Answered, t.AnsweredInTime = t.Offered+o.Offered, t.Answered+o.Answered, t.AnsweredInTime+o.AnsweredInTime
+	t.Abandoned, t.AbandonedInTime, t.ShortAbandons = t.Abandoned+o.Abandoned, t.AbandonedInTime+o.AbandonedInTime, t.ShortAbandons+o.ShortAbandons
 }
 
 // Readings measures a queue against each limit that it has.
@@ -67,7 +76,7 @@ func (s *QueueSummary) Readings(site Site, today Tally, now time.Time) (readings
 			readings = append(readings, Reading{Queue: s.Name, Kind: kind, Value: value, Threshold: threshold, Breached: breached})
 		}
 	}
-	limits, level, longest := s.alone(site).ThresholdsOf(s.Name), s.ServiceLevel(site), s.LongestWait(now)
+	limits, level, longest := s.Thresholds(site), s.ServiceLevel(site), s.LongestWait(now)
 	read(ManyWaiting, float64(s.Waiting), float64(limits.Waiting), s.Waiting >= limits.Waiting)
 	read(LongWait, longest.Seconds(), limits.LongestWait.Seconds(), longest >= limits.LongestWait)
 

@@ -46,8 +46,8 @@ func (c Closure) destination(q *Queue) Destination {
 	return to
 }
 
-// closed says where a queue's newcomers go, while a closure or its hours keep them out.
-func (s *Setup) closed(q *Queue, now time.Time) (Destination, bool) {
+// Closed says where a queue's newcomers go, while a closure or its hours keep them out.
+func (s *Setup) Closed(q *Queue, now time.Time) (Destination, bool) {
 	if closure, found := s.ClosureOf(q.Name, now); found {
 		return closure.destination(q), true
 	}
@@ -61,7 +61,7 @@ func (f *Floor) Open(queue string, now time.Time) bool {
 	if h == nil {
 		return false
 	}
-	_, closed := f.Setup().closed(h.queue, now)
+	_, closed := f.Setup().Closed(h.queue, now)
 	return !closed
 }
 

@@ -18,7 +18,7 @@ var (
 // An Outbound asks for a call from an agent to a customer.
 type Outbound struct {
 	Agent, Number string
-	// Queue gives the call its terms, such as recording and wrap-up. It is the agent's first if empty.
+	// Queue gives the call its terms, such as recording and wrap-up.
 	Queue string
 	// Dialplan is as in a [Call].
 	Dialplan string
@@ -37,14 +37,9 @@ func (c *Change) Place(o Outbound, contactID, offerID string) (key string, err e
 		return "", ErrNotAllowed
 	case a.Offer != "" || len(a.Direct) > 0:
 		return "", ErrOnThePhone
-	}
-	if o.Queue == "" {
-		own, found := find(c.setup().Queues, func(q Queue) bool { return a.Skills.Meet(q.Skills) })
-		if o.Queue = own.Name; !found {
-			return "", ErrNoOwnQueue
-		}
-	}
-	if c.floor.index.halls[o.Queue] == nil {
+	case o.Queue == "":
+		return "", ErrNoOwnQueue
+	case c.floor.index.halls[o.Queue] == nil:
 		return "", ErrNoQueue
 	}
 	key = o.Number + ":" + contactID

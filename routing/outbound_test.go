@@ -11,7 +11,7 @@ import (
 func (s *site) place(agent, number string) (key string) {
 	s.t.Helper()
 	s.do(func(c *routing.Change) (err error) {
-		key, err = c.Place(routing.Outbound{Agent: agent, Number: number}, s.newID(), s.newID())
+		key, err = c.Place(routing.Outbound{Agent: agent, Number: number, Queue: "q"}, s.newID(), s.newID())
 		return err
 	})
 	return key

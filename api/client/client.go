@@ -72,6 +72,16 @@ func (c *Client) address(r request) string {
 }
 
 func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
+	body, err := c.open(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = body.Close() }() // It has been read, or the error is already known.
+	return io.ReadAll(body)
+}
+
+// open returns the body of an answer that is no refusal.
+func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, r.method, c.address(r), bytes.NewReader(r.body))
 	if err != nil {
 		return nil, err
@@ -88,13 +98,12 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = resp.Body.Close() }() // It has been read, or the error is already known.
-	body, err := io.ReadAll(resp.Body)
-	if err != nil || resp.StatusCode < http.StatusMultipleChoices {
-		return body, err
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return resp.Body, nil
 	}
+	defer func() { _ = resp.Body.Close() }() // The refusal says what matters.
 	refusal := &Error{}
-	if json.Unmarshal(body, &refusal.Problem) != nil || refusal.Detail == "" { // A proxy's page, perhaps.
+	if json.NewDecoder(resp.Body).Decode(&refusal.Problem) != nil || refusal.Detail == "" { // A proxy's page, perhaps.
 		refusal.Detail = http.StatusText(resp.StatusCode)
 	}
 	refusal.Status = resp.StatusCode

@@ -57,6 +57,14 @@ func checkSound(name string) string {
 	return ""
 }
 
+// CheckSound says why a text is not something that the switch may be asked to play.
+func CheckSound(name string) error {
+	if cause := checkSound(name); cause != "" {
+		return errors.New(cause)
+	}
+	return nil
+}
+
 // Other schemes, such as shell_stream, run programs on the switch.
 var (
 	soundScheme  = regexp.MustCompile(`(\w*)://`)
