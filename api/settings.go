@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -12,6 +14,8 @@ import (
 
 const jsonType = "application/json"
 
+var errOvertaken = errors.New("the configuration has changed")
+
 // ItemPath is the part of a request that names an item of the configuration.
 type ItemPath struct {
 	Scope
@@ -20,11 +24,24 @@ type ItemPath struct {
 
 type itemRequest struct {
 	ItemPath
+	Condition
 	RawBody []byte `contentType:"application/yaml"`
+}
+
+type itemRemoval struct {
+	ItemPath
+	Condition
+}
+
+type itemReply struct {
+	ContentType string `header:"Content-Type"`
+	ETag        string `header:"ETag"`
+	Body        []byte
 }
 
 type siteRequest struct {
 	Scope
+	Condition
 	RawBody []byte `contentType:"application/yaml"`
 }
 
@@ -46,18 +63,25 @@ func (s *server) settingRoutes() {
 	}
 	for _, part := range config.Parts() {
 		p, path, id := settings{s, part}, "/v1/config/"+part.Section, "-config-"+part.Section
+		readers, editors := watchers, supervisors.unscoped()
+		switch part.Section {
+		case "queues":
+			editors = supervisors
+		case "numbers", "classes": // These name other queues, and customers.
+			readers = editors
+		}
 		if part.Remove == nil {
-			route(s, admins, "GET "+path, "get"+id, "Get the site's settings", func(ctx context.Context, in *Scope) (*rawReply, error) {
+			route(s, readers, "GET "+path, "get"+id, "Get the site's settings", func(ctx context.Context, in *Scope) (*itemReply, error) {
 				return p.get(ctx, &ItemPath{Scope: *in})
 			}, describe)
-			route(s, admins, "PUT "+path, "put"+id, "Replace the site's settings", func(ctx context.Context, in *siteRequest) (*rawReply, error) {
-				return p.put(ctx, &itemRequest{ItemPath{Scope: in.Scope}, in.RawBody})
+			route(s, editors, "PUT "+path, "put"+id, "Replace the site's settings", func(ctx context.Context, in *siteRequest) (*itemReply, error) {
+				return p.put(ctx, &itemRequest{ItemPath{Scope: in.Scope}, in.Condition, in.RawBody})
 			}, describe)
 			continue
 		}
-		route(s, admins, "GET "+path+"/{name}", "get"+id, "Get one of the "+part.Section, p.get, describe)
-		route(s, admins, "PUT "+path+"/{name}", "put"+id, "Add or replace one of the "+part.Section, p.put, describe)
-		route(s, admins, "DELETE "+path+"/{name}", "delete"+id, "Remove one of the "+part.Section, p.remove)
+		route(s, readers, "GET "+path+"/{name}", "get"+id, "Get one of the "+part.Section, p.get, describe)
+		route(s, editors, "PUT "+path+"/{name}", "put"+id, "Add or replace one of the "+part.Section, p.put, describe)
+		route(s, editors.unscoped(), "DELETE "+path+"/{name}", "delete"+id, "Remove one of the "+part.Section, p.remove)
 	}
 }
 
@@ -69,17 +93,32 @@ func inForce(f *routing.Floor) (c routing.Config) {
 	return c
 }
 
-func (p settings) get(ctx context.Context, in *ItemPath) (*rawReply, error) {
+// present returns an item as the principal sees it. Its version follows from that text, so no other item's change alters it.
+func (p settings) present(ctx context.Context, c routing.Config, name string) (out *itemReply, version string, err error) {
+	who := principalOf(ctx)
+	if p.Section == "queues" && !who.seesQueue(name) {
+		return nil, "", config.ErrNoItem
+	}
+	c = who.shown(c, item{p.Section, name})
+	text, err := p.Get(&c, name)
+	if err != nil {
+		return nil, "", err
+	}
+	version = digest(string(text))[:24]
+	return &itemReply{jsonType, etag(version), text}, version, nil
+}
+
+func (p settings) get(ctx context.Context, in *ItemPath) (*itemReply, error) {
 	var c routing.Config
 	if _, err := p.view(ctx, in.Scope, func(f *routing.Floor) { c = inForce(f) }); err != nil {
 		return nil, err
 	}
-	text, err := p.Get(&c, in.Name)
-	return &rawReply{jsonType, text}, err
+	out, _, err := p.present(ctx, c, in.Name)
+	return out, err
 }
 
-func (p settings) put(ctx context.Context, in *itemRequest) (*rawReply, error) {
-	if _, err := in.tenantName(ctx); err != nil {
+func (p settings) put(ctx context.Context, in *itemRequest) (*itemReply, error) {
+	if err := principalOf(ctx).needQueue(in.Name); err != nil { // Only a queue's editors can be limited.
 		return nil, err
 	}
 	edit, err := parse(ctx, p.server, "the body", func() (config.Edit, error) { return p.Put(in.Name, in.RawBody) })
@@ -87,33 +126,47 @@ func (p settings) put(ctx context.Context, in *itemRequest) (*rawReply, error) {
 		return nil, err
 	}
 	// The site names nothing, so its only fault is to drop what a queue uses.
-	next, err := p.edit(ctx, in.ItemPath, edit, p.Remove == nil)
-	if err != nil {
-		return nil, err
-	}
-	text, err := p.Get(&next, in.Name)
-	return &rawReply{jsonType, text}, err
+	return p.edit(ctx, in.ItemPath, in.Condition, edit, p.Remove == nil)
 }
 
-func (p settings) remove(ctx context.Context, in *ItemPath) (*struct{}, error) {
-	_, err := p.edit(ctx, *in, p.Remove(in.Name), true)
+func (p settings) remove(ctx context.Context, in *itemRemoval) (*struct{}, error) {
+	_, err := p.edit(ctx, in.ItemPath, in.Condition, p.Remove(in.Name), true)
 	return nil, err
 }
 
-// edit audits the item's name and never its body, where a lookup's URL may hold a secret.
-func (p settings) edit(ctx context.Context, in ItemPath, edit config.Edit, removes bool) (next routing.Config, err error) {
-	_, err = p.update(ctx, in.Scope, func(c *routing.Change) error {
-		next = inForce(c.Floor())
-		if err := edit(&next); err != nil {
-			return err
+// edit audits which keys changed and never their values, where a lookup's URL may hold a secret.
+func (p settings) edit(ctx context.Context, in ItemPath, when Condition, edit config.Edit, removes bool) (out *itemReply, err error) {
+	t, err := p.findTenant(ctx, in.Scope)
+	// The work on a large item is done outside the tenant's lock, and again if the configuration changes meanwhile.
+	for again := err == nil; again; again = errors.Is(err, errOvertaken) {
+		var setup *routing.Setup
+		var old routing.Config
+		if err = t.View(ctx, func(f *routing.Floor) { setup, old = f.Setup(), inForce(f) }); err != nil {
+			break
 		}
-		return c.Edit(next)
-	})
+		next := old
+		before, version, _ := p.present(ctx, old, in.Name) // It fails only if there is no such item.
+		if err = cmp.Or(edit(&next), when.check(version)); err != nil {
+			break
+		}
+		if next, err = principalOf(ctx).vetted(old, next, item{p.Section, in.Name}); err != nil {
+			break
+		}
+		if out, _, _ = p.present(ctx, next, in.Name); before != nil && out != nil {
+			note(ctx, "changed", changedKeys(json.RawMessage(before.Body), json.RawMessage(out.Body)))
+		}
+		err = t.Update(ctx, func(c *routing.Change) error {
+			if c.Floor().Setup() != setup {
+				return errOvertaken
+			}
+			return c.Edit(next)
+		})
+	}
 	switch fault, faulty := errors.AsType[*routing.ConfigFault](err); {
 	case faulty && removes:
 		err = huma.Error409Conflict("it is in use, and without it " + fault.Error())
 	case faulty:
 		err = invalid(fault)
 	}
-	return next, err
+	return out, err
 }
