@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -131,10 +132,11 @@ func conflictError(differences []routing.Difference) error {
 }
 
 // A remote holds the flags that say how to reach a running Holdfast.
-type remote struct{ url, token, dataDir, tenant string }
+type remote struct{ url, token, dataDir, tenant, trusted string }
 
 func (r *remote) bind(flags *pflag.FlagSet) {
-	flags.StringVar(&r.url, "url", listenerURL(os.Getenv("HOLDFAST_HTTP_LISTEN")), "where the API is served")
+	flags.StringVar(&r.url, "url", "", "where the API is served (default: this machine's HOLDFAST_HTTP_LISTEN, or port 8080)")
+	flags.StringVar(&r.trusted, "tls-cert", "", "the server's certificate, or its authority's, to trust besides the system's")
 	flags.StringVar(&r.token, "admin-token", "", "an API token; prefer HOLDFAST_ADMIN_TOKEN (default: the data folder's)")
 	flags.StringVar(&r.dataDir, "data-dir", "holdfast-data", "the folder that holds a generated admin token")
 	flags.StringVar(&r.tenant, "tenant", "", "the tenant (default: the one that the file or the token names, or default)")
@@ -165,16 +167,30 @@ func (r *remote) secret() (string, error) {
 
 // call runs one exchange with the server, and adds to an error the flag that may mend it.
 func (r *remote) call(ctx context.Context, exchange func(context.Context, *client.Client) error) error {
-	if address, err := url.Parse(r.url); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return errors.New("--url must look like http://HOST:PORT")
+	target := r.url
+	if target == "" {
+		if target = listenerURL(os.Getenv("HOLDFAST_HTTP_LISTEN")); r.trusted != "" {
+			target = strings.Replace(target, "http", "https", 1)
+		}
+	}
+	if address, err := url.Parse(target); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return errors.New("--url must look like http://HOST:PORT or https://HOST:PORT")
 	}
 	secret, err := r.secret()
 	if err != nil {
 		return err
 	}
+	transport, err := trusting(r.trusted, r.url == "")
+	if err != nil {
+		return fmt.Errorf("--tls-cert: %w", err)
+	}
+	defer transport.CloseIdleConnections()
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
-	err = exchange(ctx, &client.Client{URL: r.url, Token: secret, Tenant: r.tenant})
+	err = exchange(ctx, &client.Client{URL: target, Token: secret, Tenant: r.tenant, HTTP: &http.Client{Transport: transport}})
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return fmt.Errorf("%w: give --tls-cert, or a --url with the certificate's name", err)
+	}
 	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Status == http.StatusUnauthorized {
 		return fmt.Errorf("%w: set HOLDFAST_ADMIN_TOKEN, or give the server's --data-dir", err)
 	}

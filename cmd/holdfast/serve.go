@@ -111,7 +111,9 @@ func (p *process) open() (err error) {
 			return err
 		}
 	}
-	p.http, err = p.listen("--http-listen", p.httpListen)
+	if p.http, err = p.listen("--http-listen", p.httpListen); err == nil && p.tlsCert != "" {
+		p.http, err = withTLS(p.http, p.tlsCert, p.tlsKey, p.log)
+	}
 	return err
 }
 

@@ -62,6 +62,7 @@ type settings struct {
 	roles, eslAllow       []string
 	configFile, dataDir   string
 	eslListen, httpListen string
+	tlsCert, tlsKey       string
 	adminToken, logLevel  string
 	maxCalls, backlog     int
 	drain                 time.Duration
@@ -75,6 +76,8 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.eslListen, "esl-listen", "127.0.0.1:8084", "where switches connect")
 	flags.StringSliceVar(&s.eslAllow, "esl-allow", []string{"127.0.0.0/8", "::1"}, "the addresses or CIDR ranges of the switches")
 	flags.StringVar(&s.httpListen, "http-listen", "127.0.0.1:8080", "where REST, health and metrics are served")
+	flags.StringVar(&s.tlsCert, "tls-cert", "", "a PEM certificate chain, with which --http-listen serves HTTPS; it is read again when renewed")
+	flags.StringVar(&s.tlsKey, "tls-key", "", "the PEM key of --tls-cert")
 	flags.StringVar(&s.adminToken, "admin-token", "", "the admin's API token; prefer HOLDFAST_ADMIN_TOKEN (default: generated into the data folder)")
 	flags.IntVar(&s.maxCalls, "max-calls", esl.DefaultMaxCalls, "calls past which this node passes new ones to the next")
 	flags.IntVar(&s.backlog, "backlog", acd.DefaultBacklog, "commits that a tenant's log holds before the oldest events are dropped")
@@ -95,6 +98,8 @@ func (s *settings) check() error {
 		return errors.New("--roles is empty")
 	case s.redis.URL == "" && s.has("esl") && !s.has("worker"):
 		return errors.New("--roles: without --redis no other process can match this node's callers, so it needs the worker role too")
+	case (s.tlsCert == "") != (s.tlsKey == ""):
+		return errors.New("--tls-cert and --tls-key go together")
 	case s.maxCalls < 1:
 		return errors.New("--max-calls must be at least 1")
 	case s.backlog < minBacklog:
