@@ -26,6 +26,7 @@ import (
 
 	"holdfast/acd"
 	"holdfast/analytics/history"
+	"holdfast/api/console"
 )
 
 // maxBody bounds a JSON request. An agent with every skill allowed fits.
@@ -90,6 +91,7 @@ func Handler(o Options) http.Handler {
 		s.floorRoutes()
 		s.historyRoutes()
 		s.reportRoutes()
+		console.Register(s.mux)
 	}
 	return s
 }

@@ -56,7 +56,7 @@ export function Shell({ me }: { me: Me }) {
               <p class="clip">
                 <strong>{me.name}</strong>
               </p>
-              <p class="clip muted small">{roles[me.role]}</p>
+              <p class="clip muted small">{me.role && roles[me.role]}</p>
             </div>
             {me.kind === "user" && !me.display && (
               <Button kind="quiet" icon={KeyRound} label={t.changePassword} onClick={() => setPassword(true)} />

@@ -25,7 +25,7 @@ export function AgentDialog({ id, onClose }: { id?: string; onClose: () => void 
     },
     write(doc, headers) {
       const body = { time_zone: timeZone.value, ...JSON.parse(JSON.stringify(doc)) } as Schema<"Agent">;
-      return ok(api.PUT("/v1/agents/{id}", { params: { path: { id: body.id } }, body, headers }));
+      return ok(api.PUT("/v1/agents/{id}", { params: { path: { id: body.id ?? "" } }, body, headers }));
     },
   };
   const removal = admin &&

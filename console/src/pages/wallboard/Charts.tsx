@@ -16,7 +16,7 @@ const least = 8;
 export function Charts() {
   const queue = chosenQueue();
   const report = useLoad(
-    (signal) => ok(api.GET("/v1/reports/intervals", { params: { query: { queue: queue ? [queue] : undefined } }, signal })),
+    (signal) => ok(api.GET("/v1/reports/intervals", { params: { query: { queue } }, signal })),
     [queue],
     refresh,
   );
