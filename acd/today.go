@@ -27,7 +27,7 @@ type Day struct {
 }
 
 // A DayReader reads a tenant's Day for each queue.
-type DayReader func(ctx context.Context, tenant string, config *routing.Config, now time.Time) (map[string]Day, error)
+type DayReader func(ctx context.Context, tenant string, config *routing.Config) (map[string]Day, error)
 
 // today keeps history's last reading, so that nobody waits for the database.
 type today struct {
@@ -59,7 +59,7 @@ func (t *Tenant) keepToday(ctx context.Context, read DayReader) {
 		began := time.Now()
 		if config := t.Config(); config != nil {
 			attempt, cancel := context.WithTimeout(ctx, todayLife)
-			queues, err := read(attempt, t.name, config, t.Now())
+			queues, err := read(attempt, t.name, config)
 			cancel()
 			if err == nil {
 				t.today.last.Store(&dayReading{queues, time.Now()})

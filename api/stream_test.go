@@ -261,7 +261,7 @@ agents:
     shifts: ["mon-sun 00:00-24:00"]
   - {id: b, endpoint: user/2, skills: {sales: 1}}
 `, client.ApplyOptions{})
-	s.watching(func(context.Context, string, *routing.Config, time.Time) (map[string]acd.Day, error) {
+	s.watching(func(context.Context, string, *routing.Config) (map[string]acd.Day, error) {
 		return map[string]acd.Day{
 			"sales":   {Tally: routing.Tally{Offered: 30, Answered: 30, AnsweredInTime: 27}, AnswerWait: 150 * time.Second},
 			"billing": {Tally: routing.Tally{Offered: 10, Answered: 6, AnsweredInTime: 3, Abandoned: 4}, AnswerWait: 210 * time.Second},

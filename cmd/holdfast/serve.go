@@ -95,7 +95,7 @@ func (p *process) open() (err error) {
 	host, _ := os.Hostname() // It only makes the id easier to read.
 	options := acd.Options{
 		ID: host + "-" + uuid.NewString()[:8], Node: p.has("esl"), Worker: p.has("worker"),
-		Backlog: p.backlog, Switches: p.switches, Log: p.log, Metrics: p.registry,
+		Backlog: p.backlog, Switches: p.switches, UsualEntry: esl.UsualEntry, Log: p.log, Metrics: p.registry,
 	}
 	if err := errors.Join(p.openStore(&options), p.openBus(&options)); err != nil {
 		return err
@@ -185,6 +185,7 @@ func (p *process) run(ctx context.Context) error {
 			return err
 		}
 		group.Go(func() error { return p.service.Run(lasting) })
+		group.Go(func() error { return p.showFloor(lasting) })
 		return p.start(ctx)
 	})
 	if p.has("worker") {
