@@ -75,6 +75,7 @@ func Handler(o Options) http.Handler {
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
 		"token": {Type: "http", Scheme: "bearer"}, "session": {Type: "apiKey", In: "cookie", Name: sessionCookie},
 	}
+	config.Transformers = append(config.Transformers, withhold)
 	s.api = humago.New(s.mux, config)
 
 	s.mux.Handle("GET /metrics", promhttp.HandlerFor(o.Metrics, promhttp.HandlerOpts{ErrorLog: zap.NewStdLog(o.Log), ErrorHandling: promhttp.ContinueOnError}))
@@ -118,7 +119,11 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if pattern == "" {
 		w = &unrouted{ResponseWriter: w, rest: s.REST}
 	}
-	s.mux.ServeHTTP(w, r)
+	if r.Method != http.MethodPost || r.Header.Get(idempotencyHeader) == "" || s.audiences[pattern].public() {
+		s.mux.ServeHTTP(w, r)
+	} else if err := s.once(w, r); err != nil {
+		s.refuse(w, pattern, err)
+	}
 }
 
 // A reply is a JSON body.
@@ -139,6 +144,9 @@ func route[I, O any](s *server, who audience, pattern, id, summary string, handl
 		op.Security = []map[string][]string{{"token": {}}, {"session": {}}}
 		op.Description = strings.TrimSpace(op.Description + " Needs " + who.String() + ".")
 		op.Middlewares = append(op.Middlewares, beginTrail)
+		if method == http.MethodPost {
+			describeIdempotency(&op)
+		}
 	}
 	huma.Register(s.api, op, func(ctx context.Context, in *I) (*O, error) {
 		out, err := handle(ctx, in)

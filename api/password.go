@@ -2,9 +2,7 @@ package api
 
 import (
 	"context"
-	"crypto/hmac"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/hex"
 	"runtime"
@@ -51,9 +49,7 @@ func (p password) matches(text string) bool {
 
 // seal returns a text that nobody can make without the hash, and that tells nothing of it.
 func (p password) seal(purpose string) string {
-	mac := hmac.New(sha256.New, p.Key)
-	mac.Write([]byte(purpose))
-	return hex.EncodeToString(mac.Sum(nil))
+	return hex.EncodeToString(vault(p.Key).seal(purpose))
 }
 
 // hashers rations hashing, so that sign-ins cannot starve routing, nor strangers those who are known.

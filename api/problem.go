@@ -51,6 +51,19 @@ func isAny(err error, targets ...error) bool {
 
 func invalid(err error) error { return huma.Error422UnprocessableEntity(err.Error()) }
 
+// confidential marks a route whose body holds a password.
+func confidential(op *huma.Operation) { op.Metadata = map[string]any{"confidential": true} }
+
+// withhold keeps a confidential body out of the problem that refuses it, which clients show and log.
+func withhold(ctx huma.Context, _ string, body any) (any, error) {
+	if problem, is := body.(*huma.ErrorModel); is && ctx.Operation().Metadata["confidential"] == true {
+		for _, detail := range problem.Errors {
+			detail.Value = nil
+		}
+	}
+	return body, nil
+}
+
 // refuse answers with an error's problem.
 func (s *server) refuse(w http.ResponseWriter, operation string, err error) {
 	err = s.problem(operation, err)

@@ -107,12 +107,12 @@ func endSessions(tx *acd.Tx, account string) {
 }
 
 func (s *server) sessionRoutes() {
-	route(s, anyone, "POST /v1/session", "sign-in", "Sign in with a password or a token, and get a session's cookie", s.signIn, created)
+	route(s, anyone, "POST /v1/session", "sign-in", "Sign in with a password or a token, and get a session's cookie", s.signIn, created, confidential)
 	route(s, everyRole, "GET /v1/session", "get-session", "Say who is calling", func(ctx context.Context, _ *Scope) (*reply[Session], error) {
 		return &reply[Session]{callerOf(ctx).present()}, nil
 	})
 	route(s, everyRole, "DELETE /v1/session", "sign-out", "End the cookie's session", s.signOut)
-	route(s, everyRole, "PUT /v1/session/password", "change-password", "Change one's own password, and end one's other sessions", s.changePassword)
+	route(s, everyRole, "PUT /v1/session/password", "change-password", "Change one's own password, and end one's other sessions", s.changePassword, confidential)
 }
 
 func (s *server) signOut(ctx context.Context, in *struct {

@@ -103,9 +103,9 @@ func (g Grant) note(ctx context.Context) {
 
 func (s *server) userRoutes() {
 	route(s, admins, "GET /v1/users", "list-users", "List the tenant's users, by name", s.listUsers)
-	route(s, admins, "POST /v1/users", "create-user", "Add a user", s.createUser, created)
+	route(s, admins, "POST /v1/users", "create-user", "Add a user", s.createUser, created, confidential)
 	route(s, admins, "GET /v1/users/{name}", "get-user", "Get a user", s.getUser)
-	route(s, admins, "PUT /v1/users/{name}", "put-user", "Replace a user's role, queues and agent, and perhaps their password", s.putUser)
+	route(s, admins, "PUT /v1/users/{name}", "put-user", "Replace a user's role, queues and agent, and perhaps their password", s.putUser, confidential)
 	route(s, admins, "DELETE /v1/users/{name}", "delete-user", "Remove a user, and end their sessions", s.deleteUser)
 }
 

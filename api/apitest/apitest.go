@@ -3,11 +3,13 @@ package apitest
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/http/httptest"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/require"
@@ -35,18 +37,48 @@ type Server struct {
 	Recordings string
 	// Outage makes the store fail the call with which every view and update begins.
 	Outage atomic.Bool
+	// Skew is added to the store's clock, in nanoseconds.
+	Skew atomic.Int64
+	// Committed, if set, is called after each commit, before its maker hears of it.
+	Committed atomic.Pointer[func(acd.Commit)]
 }
 
 type faultyStore struct {
 	acd.Store
-	outage *atomic.Bool
+	*Server
 }
 
 func (s faultyStore) Head(ctx context.Context, tenant string) (acd.Position, error) {
-	if s.outage.Load() {
+	if s.Outage.Load() {
 		return acd.Position{}, ErrOutage
 	}
 	return s.Store.Head(ctx, tenant)
+}
+
+func (s faultyStore) Beat(ctx context.Context, tenant, member string, note []byte) (time.Time, []acd.Beat, error) {
+	now, beats, err := s.Store.Beat(ctx, tenant, member, note)
+	return now.Add(time.Duration(s.Skew.Load())), beats, err
+}
+
+func (s faultyStore) Commit(ctx context.Context, tenant string, c acd.Commit) (acd.Position, error) {
+	at, err := s.Store.Commit(ctx, tenant, c)
+	if committed := s.Committed.Load(); committed != nil && err == nil {
+		(*committed)(c)
+	}
+	return at, err
+}
+
+// Peer starts another process on the server's store, and returns what it would serve.
+func (s *Server) Peer(t testing.TB) api.Options {
+	peer, options := s.Options, s.Options.Service.Options
+	options.ID, options.Metrics = rand.Text(), prometheus.NewRegistry()
+	peer.Service = acd.New(options)
+	done := make(chan error)
+	go func() { done <- peer.Service.Run(t.Context()) }()
+	t.Cleanup(func() { require.NoError(t, <-done) })
+	_, err := peer.Service.Open(t.Context(), acd.DefaultTenant)
+	require.NoError(t, err)
+	return peer
 }
 
 // New returns a server whose service is not running yet.
@@ -55,7 +87,7 @@ func New(t testing.TB) *Server {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
 	s, registry := &Server{}, prometheus.NewRegistry()
-	service := acd.New(acd.Options{ID: "test", Store: faultyStore{store, &s.Outage}, StoreName: "sqlite", Log: zap.NewNop(), Metrics: registry})
+	service := acd.New(acd.Options{ID: "test", Store: faultyStore{store, s}, StoreName: "sqlite", Log: zap.NewNop(), Metrics: registry})
 	s.Recordings = t.TempDir()
 	recordings, err := history.ParseRecordings("/r=" + s.Recordings)
 	require.NoError(t, err)
