@@ -86,7 +86,9 @@ func (r *reader) parseArrival(text string) (w written) {
 			return w
 		}
 	}
-	if w.stamp, w.err = parseStamp(text); w.err != nil {
+	if w.stamp, w.err = parseStamp(text); w.err != nil && strings.Count(text, ":") == 1 && stopwatch.MatchString(text) {
+		w.err = errors.New("it has only minutes and seconds; show the whole time in the spreadsheet before saving it")
+	} else if w.err != nil {
 		if d, err := r.numbers.length(text, time.Second); err == nil && d >= 0 { // It counts on past a day, or has units.
 			return written{stamp: stamp{timed: true, clock: d}}
 		}

@@ -7,6 +7,7 @@ package calllog
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -122,7 +123,11 @@ func (r *reader) readCalls(rows []sheet.Row) []simulate.Call {
 	return calls
 }
 
-var errEmpty = errors.New("it is empty")
+var (
+	errEmpty = errors.New("it is empty")
+	// missing is how R, pandas and databases write an empty cell.
+	missing = regexp.MustCompile(`^(NA|(?i:nan)|\\N)$`)
+)
 
 // cell returns "" for a column that is missing. An apostrophe in front is how a spreadsheet is told that it is no formula.
 func (r *reader) cell(row sheet.Row, role string) string {
@@ -148,7 +153,7 @@ func (r *reader) length(row sheet.Row, role string, blank, least, most time.Dura
 	}
 	d, err := r.numbers.length(text, r.units[role])
 	switch {
-	case err != nil && sheet.IsPlaceholder(text):
+	case err != nil && (sheet.IsPlaceholder(text) || missing.MatchString(text)):
 		return blank
 	case err != nil:
 	case d < 0 && least == 0:

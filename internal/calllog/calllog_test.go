@@ -39,7 +39,7 @@ func TestALogReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for _, text := range []string{
 		"\ufeffarrival,queue,talk_seconds,patience_seconds,priority\r\n2026-01-05T09:30:00.000+01:00,'-a,1200.5,,'-30\r\n2026-01-13T13:05:07Z,b,,75,0\r\n",
 		"January's calls\n\nQueue;Arrival;Talk time (s);Patience;Priority;Agent\nb;13.01.2026 14:05:07;-;75;;\n;;\n-a;05.01.2026 09:30;1.200,5;;−30;x\nTotal;;1.200,5\n",
-		"Date\tTime\tqueue\ttalk\tpatience\tpriority\n1/5/26\t9:30 AM\t-a\t0:20:00.5\tn/a\t-30\n1/13/26\t2:05:07 PM\tb\t\t1:15\t\n",
+		"Date\tTime\tqueue\ttalk\tpatience\tpriority\n1/5/26\t9:30 AM\t-a\t0:20:00.5\tn/a\t-30\n1/13/26\t2:05:07 PM\tb\tNaN\t1:15\t\n",
 		"arrival,queue,Talk (ms),patience_minutes,priority\n1767601800,-a,\"1,200,500\",,-30 s\narrival,queue,Talk (ms),patience_minutes,priority\n1768309507000,b,,1.25,\n",
 	} {
 		calls, err := read(t, text, Options{})
@@ -135,11 +135,12 @@ func TestABadLogIsRefusedWithItsRowAndCause(t *testing.T) {
 		"arrival,talk\n0,12,5":                                 `row 2: "5" is in a column with no heading`,
 		"arrival,talk\n0,-1":                                   "it is negative",
 		"arrival,talk\n-1,1":                                   "it is negative",
-		"arrival,talk\n0,NaN":                                  "it must be a number of seconds",
+		"arrival,talk\n0,Inf":                                  "it must be a number of seconds",
 		"arrival,talk\n0,1e30":                                 "it is more than 168 hours",
 		"arrival,talk\n1e30,1":                                 "it must be a number of seconds",
 		"arrival,talk,priority\n0,1,high":                      `priority "high"`,
 		"arrival,talk\n2026-02-30 10:00,1":                     "there is no such day",
+		"arrival,talk\n05:07.0,1":                              "only minutes and seconds",
 		"arrival,talk\n2026-01-05,1":                           "no arrival has a time of day",
 		"arrival,talk\n2026-01-05 10:00 EST,1":                 `"est" is no English month`,
 		"arrival,talk\n2026-01-05 10:00,1\n5,1":                "row 3: arrival \"5\": some arrivals have a date and some do not",

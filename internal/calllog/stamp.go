@@ -7,14 +7,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 var (
-	clockPattern = regexp.MustCompile(`(上午|下午)?\s*(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9})\d*)?)?\s*(?:([ap])\.?m\b\.?)?\s*(z\b|utc|gmt)?\s*(?:([-+])(\d\d?):?([0-5]\d)?\b)?`)
+	clockPattern = regexp.MustCompile(`^(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9})\d*)?)?\s*(?:([ap])\.?m\b\.?)?\s*(z\b|utc|gmt)?\s*(?:([-+])(\d\d?):?([0-5]\d)?\b)?`)
 	compact      = regexp.MustCompile(`^((?:19|20)\d{6})[t ]?(\d\d)(\d\d)(\d\d)`)
-	datePart     = regexp.MustCompile(`\d+|\pL+`)
 	// fillers may stand in a date without changing it.
-	fillers = strings.Fields("t at of st nd rd th 年 月 日 mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday")
+	fillers = strings.Fields("t at of st nd rd th 年 月 日 日上午 日下午 上午 下午 mon tue tues wed thu thur thurs fri sat sun monday tuesday wednesday thursday friday saturday sunday")
 
 	errNoStamp = errors.New("it must be a number of seconds, or a time such as 2026-01-05 09:30:00")
 )
@@ -35,13 +36,18 @@ func parseStamp(text string) (s stamp, err error) {
 	if text = strings.ToLower(text); !strings.Contains(text, ":") {
 		text = compact.ReplaceAllString(text, "$1 $2:$3:$4")
 	}
-	if m := clockPattern.FindStringSubmatch(text); m != nil {
-		if err := s.readClock(m); err != nil {
+	if before, _, timed := strings.Cut(text, ":"); timed {
+		before = strings.TrimRightFunc(before, unicode.IsDigit)
+		m := clockPattern.FindStringSubmatch(text[len(before):])
+		if m == nil {
+			return s, errNoStamp
+		}
+		if err := s.readClock(m, before); err != nil {
 			return s, err
 		}
-		text = strings.Replace(text, m[0], " ", 1)
+		text = before + " " + text[len(before)+len(m[0]):]
 	}
-	parts := slices.DeleteFunc(datePart.FindAllString(text, -1), func(part string) bool { return slices.Contains(fillers, part) })
+	parts := dateParts(text)
 	if len(parts) == 1 && (len(parts[0]) == 6 || len(parts[0]) == 8) && parts[0][0] <= '9' {
 		digits, n := parts[0], len(parts[0])
 		parts = []string{digits[:n-4], digits[n-4 : n-2], digits[n-2:]}
@@ -52,12 +58,32 @@ func parseStamp(text string) (s stamp, err error) {
 	return s, s.readDate(parts)
 }
 
-func (s *stamp) readClock(m []string) error {
+// dateParts returns the numbers and the words that matter.
+func dateParts(text string) (parts []string) {
+	for text != "" {
+		first, size := utf8.DecodeRuneInString(text)
+		kind := unicode.IsLetter
+		if unicode.IsDigit(first) {
+			kind = unicode.IsDigit
+		}
+		part := text[:len(text)-len(strings.TrimLeftFunc(text, kind))]
+		if part != "" && (unicode.IsDigit(first) || !slices.Contains(fillers, part)) {
+			parts = append(parts, part)
+		}
+		text = text[max(size, len(part)):]
+	}
+	return parts
+}
+
+// readClock takes a match of clockPattern, and the text before it.
+func (s *stamp) readClock(m []string, before string) error {
+	const hours, minutes, seconds, fraction, half, utc, sign, offsetHours, offsetMinutes = 1, 2, 3, 4, 5, 6, 7, 8, 9
+	m[fraction] = (m[fraction] + "000000000")[:9]
 	number := func(i int) int {
-		n, _ := strconv.Atoi(m[i]) // It is digits, or absent.
+		n, _ := strconv.Atoi("0" + m[i]) // It is digits, or absent.
 		return n
 	}
-	hour, morning, afternoon := number(2), m[1] == "上午" || m[6] == "a", m[1] == "下午" || m[6] == "p"
+	hour, morning, afternoon := number(hours), m[half] == "a" || strings.Contains(before, "上午"), m[half] == "p" || strings.Contains(before, "下午")
 	if hour > 24 || morning && hour > 12 {
 		return errNoStamp
 	}
@@ -66,11 +92,10 @@ func (s *stamp) readClock(m []string) error {
 			hour += 12
 		}
 	}
-	m[5] = (m[5] + "000000000")[:9]
-	s.timed, s.clock = true, time.Duration(hour*3600+number(3)*60+number(4))*time.Second+time.Duration(number(5))
-	if offset := number(9)*3600 + number(10)*60; m[8] == "-" {
+	s.timed, s.clock = true, time.Duration(hour*3600+number(minutes)*60+number(seconds))*time.Second+time.Duration(number(fraction))
+	if offset := number(offsetHours)*3600 + number(offsetMinutes)*60; m[sign] == "-" {
 		s.zone = time.FixedZone("", -offset)
-	} else if m[7] != "" || m[8] != "" {
+	} else if m[utc] != "" || m[sign] != "" {
 		s.zone = time.FixedZone("", offset)
 	}
 	return nil

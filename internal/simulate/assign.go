@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"holdfast/routing"
 )
 
@@ -15,15 +17,15 @@ import (
 func Assign(calls []Call, c *routing.Config, renames map[string]string) ([]Call, error) {
 	names := map[string]string{}
 	for _, q := range c.Queues {
-		names[strings.ToLower(q.Name)] = q.Name
+		names[fold(q.Name)] = q.Name
 	}
 	for _, q := range c.Queues {
 		names[q.Name] = q.Name
 	}
-	find := func(name string) string { return cmp.Or(names[name], names[strings.ToLower(name)]) }
+	find := func(name string) string { return cmp.Or(names[name], names[fold(name)]) }
 	renamed := map[string]string{}
 	for _, logged := range slices.Sorted(maps.Keys(renames)) {
-		if renamed[strings.ToLower(logged)] = find(renames[logged]); find(renames[logged]) == "" {
+		if renamed[fold(logged)] = find(renames[logged]); find(renames[logged]) == "" {
 			return nil, fmt.Errorf("--queue: there is no queue %q", renames[logged])
 		}
 	}
@@ -32,7 +34,7 @@ func Assign(calls []Call, c *routing.Config, renames map[string]string) ([]Call,
 	}
 	assigned, missing := slices.Clone(calls), map[string]bool{}
 	for i, call := range calls {
-		if assigned[i].Queue = cmp.Or(renamed[strings.ToLower(call.Queue)], find(call.Queue), renamed[""]); assigned[i].Queue == "" {
+		if assigned[i].Queue = cmp.Or(renamed[fold(call.Queue)], find(call.Queue), renamed[""]); assigned[i].Queue == "" {
 			missing[call.Queue] = true
 		}
 	}
@@ -45,3 +47,5 @@ func Assign(calls []Call, c *routing.Config, renames map[string]string) ([]Call,
 	}
 	return assigned, nil
 }
+
+func fold(name string) string { return strings.ToLower(norm.NFKC.String(name)) }

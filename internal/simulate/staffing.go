@@ -36,12 +36,14 @@ type search struct {
 	options Options
 	goal    float64
 	teams   []Team
+	// failed holds the queue that fell short with each set of sizes that has been too few.
+	failed map[string]string
 }
 
 // FewestAgents resizes the configuration's teams until every queue just meets a service level, and returns
 // the result with that staff. It scales all teams together, and then shrinks each in turn for as long as any will.
 func FewestAgents(ctx context.Context, c routing.Config, calls []Call, goal float64, options Options) (*Staffing, *Result, error) {
-	s := &search{ctx, c, calls, options, goal, teamsOf(c)}
+	s := &search{ctx, c, calls, options, goal, teamsOf(c), map[string]string{}}
 	largest := slices.MaxFunc(s.teams, func(a, b Team) int { return len(a.members) - len(b.members) })
 	scaled := func(n int) (sizes []int) { // The largest team has n.
 		for _, t := range s.teams {
@@ -51,18 +53,19 @@ func FewestAgents(ctx context.Context, c routing.Config, calls []Call, goal floa
 	}
 	enough := len(largest.members)
 	best, short, err := s.try(scaled(enough))
-	for err == nil && short != nil {
+	for err == nil && short != "" {
 		if sizes := scaled(enough); slices.Min(sizes) > best.mostBusy || 2*best.Agents > config.MaxAgents {
-			return nil, nil, fmt.Errorf("queue %q falls short of %g%% even with %d agents; see to its shifts, hours, tiers and target", short.Name, 100*goal, best.Agents)
+			return nil, nil, fmt.Errorf("queue %q falls short of %g%% even with %d agents; see to its shifts, hours, tiers and target", short, 100*goal, best.Agents)
 		}
 		enough *= 2
 		best, short, err = s.try(scaled(enough))
 	}
-	// least bisects for the least n, up to one that is enough, whose sizes meet the goal. Most often that is the one.
+	// least finds the least n whose sizes meet the goal, given one that is enough. That is most often close, so it steps down before it bisects.
 	least := func(enough int, sizesOf func(n int) []int) int {
-		for tooFew, n := -1, enough-1; err == nil && n > tooFew; n = (tooFew + enough) >> 1 {
+		for tooFew, step := -1, 1; err == nil && tooFew+1 < enough; step *= 2 {
+			n := max(enough-step, (tooFew+enough)/2)
 			var result *Result
-			if result, short, err = s.try(sizesOf(n)); short == nil {
+			if result, short, err = s.try(sizesOf(n)); short == "" {
 				enough, best = n, result
 			} else {
 				tooFew = n
@@ -86,8 +89,11 @@ func FewestAgents(ctx context.Context, c routing.Config, calls []Call, goal floa
 	return &Staffing{goal, best.Agents, s.teams}, best, nil
 }
 
-// try runs with teams of these sizes, and returns the first queue that falls short, if any.
-func (s *search) try(sizes []int) (*Result, *QueueFigures, error) {
+// try runs with teams of these sizes, and names the first queue that falls short, if any. Known failures get no result.
+func (s *search) try(sizes []int) (result *Result, short string, err error) {
+	if short := s.failed[fmt.Sprint(sizes)]; short != "" {
+		return nil, short, nil
+	}
 	c := s.config
 	c.Agents = nil
 	for i, t := range s.teams {
@@ -99,16 +105,16 @@ func (s *search) try(sizes []int) (*Result, *QueueFigures, error) {
 			c.Agents = append(c.Agents, p)
 		}
 	}
-	result, err := Run(s.ctx, c, s.calls, s.options)
-	if err != nil {
-		return nil, nil, err
+	if result, err = Run(s.ctx, c, s.calls, s.options); err != nil {
+		return nil, "", err
 	}
-	for i, q := range result.Queues {
+	for _, q := range result.Queues {
 		if reached, defined := q.strictLevel(result.Definition); defined && reached < s.goal {
-			return result, &result.Queues[i], nil
+			s.failed[fmt.Sprint(sizes)] = q.Name
+			return result, q.Name, nil
 		}
 	}
-	return result, nil, nil
+	return result, "", nil
 }
 
 // strictLevel counts those who timed out or overflowed as answered late. Most definitions

@@ -30,8 +30,8 @@ type mark struct {
 }
 
 type line struct {
-	Path string
-	Dots []mark
+	Name, Path string
+	Dots       []mark
 }
 
 // An axis names each position along a chart, and shows every Nth name.
@@ -81,15 +81,15 @@ func barChart(title string, a axis, values []float64) *chart {
 	return c
 }
 
-// lineChart draws a line for each series up to at least most, with a gap at each NaN.
-func lineChart(title string, a axis, series [][]float64, most float64, unit string) *chart {
+// lineChart draws a line for each run's series, up to at least most, with a gap at each NaN.
+func (r Report) lineChart(title string, a axis, series [][]float64, most float64, unit string) *chart {
 	for _, v := range slices.Concat(series...) {
 		if v > most {
 			most = v
 		}
 	}
 	c, y := newChart(title, a, most, func(v float64) string { return count(int(v)) + unit })
-	for _, values := range series {
+	for run, values := range series {
 		var path strings.Builder
 		var dots []mark
 		absent := func(i int) bool { return i < 0 || i >= len(values) || math.IsNaN(values[i]) }
@@ -106,7 +106,7 @@ func lineChart(title string, a axis, series [][]float64, most float64, unit stri
 				dots = append(dots, mark{X: a.x(i), Y: y(v), Text: fmt.Sprintf("%s: %.1f%s", a.names[i], v, unit)})
 			}
 		}
-		c.Lines = append(c.Lines, line{path.String(), dots})
+		c.Lines = append(c.Lines, line{r.Runs[run].Config, path.String(), dots})
 	}
 	return c
 }

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"holdfast/internal/simulate"
@@ -38,8 +39,10 @@ func (r Report) HTML(w io.Writer) error {
 		}
 		cards = append(cards, card{run.Config, serviceLevel(run.Figures), percent(unanswered(run.Figures) / 100), meanWait, count(run.Agents)})
 	}
+	tables := r.tables()
+	tables[slices.IndexFunc(tables, func(t table) bool { return t.Title == totalsTitle })].Chart = r.waits()
 	return pageTemplate.Execute(w, map[string]any{
-		"Summary": r.summary(), "Definition": r.definition(), "Cards": cards, "Tables": r.tables(), "Sections": r.sections(),
+		"Summary": r.summary(), "Definition": r.definition(), "Cards": cards, "Tables": tables, "Sections": r.sections(),
 	})
 }
 
@@ -54,7 +57,7 @@ func (r Report) sections() []section {
 		}
 		sections = append(sections, r.section("By hour of the day", hours, func(c simulate.Call) int { return r.wall(c.Arrival).Hour() }))
 	}
-	return append(sections, section{"How long callers wait", []*chart{r.waits()}})
+	return sections
 }
 
 // wall returns what the site's clocks show, as if in UTC, so that every day has 24 hours.
@@ -102,14 +105,14 @@ func (r Report) section(title string, a axis, groupOf func(simulate.Call) int) s
 	}
 	return section{title, []*chart{
 		barChart("Calls offered", a, series(func(f simulate.Figures) float64 { return float64(f.Offered) })[0]),
-		lineChart("Service level", a, series(func(f simulate.Figures) float64 {
+		r.lineChart("Service level", a, series(func(f simulate.Figures) float64 {
 			if f.ServiceLevel == nil {
 				return math.NaN()
 			}
 			return 100 * *f.ServiceLevel
 		}), 100, "%"),
-		lineChart("Not answered", a, series(unanswered), 5, "%"),
-		lineChart("Mean wait", a, series(func(f simulate.Figures) float64 {
+		r.lineChart("Not answered", a, series(unanswered), 5, "%"),
+		r.lineChart("Mean wait", a, series(func(f simulate.Figures) float64 {
 			if f.Answered == 0 {
 				return math.NaN()
 			}
@@ -149,5 +152,5 @@ func (r Report) waits() *chart {
 		}
 		series = append(series, shares)
 	}
-	return lineChart("Share of all calls answered within a time", a, series, 100, "%")
+	return r.lineChart("Answered within", a, series, 100, "%")
 }

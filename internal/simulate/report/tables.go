@@ -13,7 +13,11 @@ type table struct {
 	Title, Note      string
 	Labels, Headings []string
 	Rows             []row
+	// Chart, if set, stands beside it on the page.
+	Chart *chart
 }
+
+const totalsTitle = "All calls"
 
 type row struct{ Labels, Cells []string }
 
@@ -75,7 +79,7 @@ func (r Report) tables() (tables []table) {
 }
 
 func (r Report) totals() table {
-	t := table{Title: "All calls", Note: "Each call counts once, with its whole wait.", Labels: []string{""}}
+	t := table{Title: totalsTitle, Note: "Each call counts once, with its whole wait.", Labels: []string{""}}
 	var figures []simulate.Figures
 	for _, run := range r.Runs {
 		t.Headings, figures = append(t.Headings, run.Config), append(figures, run.Figures)
