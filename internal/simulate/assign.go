@@ -32,9 +32,13 @@ func Assign(calls []Call, c *routing.Config, renames map[string]string) ([]Call,
 	if len(c.Queues) == 1 { // A log of one queue need not name it.
 		names[""] = c.Queues[0].Name
 	}
-	assigned, missing := slices.Clone(calls), map[string]bool{}
-	for i, call := range calls {
-		if assigned[i].Queue = cmp.Or(renamed[fold(call.Queue)], find(call.Queue), renamed[""]); assigned[i].Queue == "" {
+	queueOf, missing, changes := map[string]string{}, map[string]bool{}, false
+	for _, call := range calls {
+		if _, seen := queueOf[call.Queue]; seen {
+			continue
+		}
+		queue := cmp.Or(renamed[fold(call.Queue)], find(call.Queue), renamed[""])
+		if queueOf[call.Queue], changes = queue, changes || queue != call.Queue; queue == "" {
 			missing[call.Queue] = true
 		}
 	}
@@ -44,8 +48,13 @@ func Assign(calls []Call, c *routing.Config, renames map[string]string) ([]Call,
 	case len(unknown) > 0:
 		return nil, fmt.Errorf("it lacks these queues of the calls: %.40q; add them, or send their calls to another, as in --queue %q",
 			unknown[:min(len(unknown), 20)], unknown[0]+"="+c.Queues[0].Name)
+	case changes:
+		calls = slices.Clone(calls)
+		for i := range calls {
+			calls[i].Queue = queueOf[calls[i].Queue]
+		}
 	}
-	return assigned, nil
+	return calls, nil
 }
 
 func fold(name string) string { return strings.ToLower(norm.NFKC.String(name)) }

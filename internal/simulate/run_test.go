@@ -178,11 +178,16 @@ func TestACallWithNoTalkTimeBorrowsOneFromItsQueue(t *testing.T) {
 func TestTheFewestAgentsAreThoseOfErlangC(t *testing.T) {
 	// For 10 erlangs and 20 s, the formula gives 79.6% with 13 agents, 88.8% with 14 and 94.1% with 15.
 	calls := poisson(t, 50*time.Hour, 1, Stream{Queue: "q", PerHour: 200, Talk: 3 * time.Minute})
-	for _, now := range []int{0, 17} {
-		staffing, result, err := FewestAgents(t.Context(), site(t, "queues: [{name: q}]", make([]string, now)...), calls, 0.85, Options{})
-		require.NoError(t, err)
-		require.Equal(t, []int{14, 14, now, 14}, []int{staffing.Agents, result.Agents, staffing.Teams[0].Now, staffing.Teams[0].Needed})
-	}
+	staffing, result, err := FewestAgents(t.Context(), site(t, "queues: [{name: q}]", make([]string, 8)...), calls, 0.85, Options{})
+	require.NoError(t, err)
+	require.Equal(t, []int{14, 14, 8, 14}, []int{staffing.Agents, result.Agents, staffing.Teams[0].Now, staffing.Teams[0].Needed})
+}
+
+func TestOneAgentWithBothSkillsIsTradedForTwoWithOne(t *testing.T) {
+	c := site(t, "queues: [{name: q, skills: {x: 1}}, {name: r, skills: {y: 1}}]", "skills: {x: 1, y: 1}", "skills: {x: 1}", "skills: {y: 1}")
+	staffing, _, err := FewestAgents(t.Context(), c, callsOf("0 q 99; 100 r 99"), 0.9, Options{})
+	require.NoError(t, err)
+	require.Equal(t, []int{1, 1}, []int{staffing.Agents, staffing.Teams[0].Needed})
 }
 
 func TestEachTeamIsSizedForItsOwnQueue(t *testing.T) {

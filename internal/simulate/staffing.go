@@ -29,6 +29,9 @@ type Staffing struct {
 	Teams  []Team  `json:"teams"`
 }
 
+// mostTraded is the most teams among which trades are tried, since the runs grow as the square of their number.
+const mostTraded = 6
+
 type search struct {
 	ctx     context.Context
 	config  routing.Config
@@ -36,64 +39,100 @@ type search struct {
 	options Options
 	goal    float64
 	teams   []Team
-	// failed holds the queue that fell short with each set of sizes that has been too few.
-	failed map[string]string
+	tried   map[string]verdict
+	// err ends the search: after it, nothing is enough.
+	err error
 }
 
-// FewestAgents resizes the configuration's teams until every queue just meets a service level, and returns
-// the result with that staff. It scales all teams together, and then shrinks each in turn for as long as any will.
+type verdict struct {
+	// short names the first queue that misses the goal, if any.
+	short    string
+	mostBusy int
+}
+
+// FewestAgents resizes the configuration's teams until every queue just meets a service level, and returns the result
+// with that staff. It scales all teams together, shrinks each in turn, and then trades one more in a team for several fewer in others.
 func FewestAgents(ctx context.Context, c routing.Config, calls []Call, goal float64, options Options) (*Staffing, *Result, error) {
-	s := &search{ctx, c, calls, options, goal, teamsOf(c), map[string]string{}}
-	largest := slices.MaxFunc(s.teams, func(a, b Team) int { return len(a.members) - len(b.members) })
-	scaled := func(n int) (sizes []int) { // The largest team has n.
-		for _, t := range s.teams {
-			sizes = append(sizes, (n*len(t.members)+len(largest.members)-1)/len(largest.members))
-		}
-		return sizes
-	}
-	enough := len(largest.members)
-	best, short, err := s.try(scaled(enough))
-	for err == nil && short != "" {
-		if sizes := scaled(enough); slices.Min(sizes) > best.mostBusy || 2*best.Agents > config.MaxAgents {
-			return nil, nil, fmt.Errorf("queue %q falls short of %g%% even with %d agents; see to its shifts, hours, tiers and target", short, 100*goal, best.Agents)
-		}
-		enough *= 2
-		best, short, err = s.try(scaled(enough))
-	}
-	// least finds the least n whose sizes meet the goal, given one that is enough. That is most often close, so it steps down before it bisects.
-	least := func(enough int, sizesOf func(n int) []int) int {
-		for tooFew, step := -1, 1; err == nil && tooFew+1 < enough; step *= 2 {
-			n := max(enough-step, (tooFew+enough)/2)
-			var result *Result
-			if result, short, err = s.try(sizesOf(n)); short == "" {
-				enough, best = n, result
-			} else {
-				tooFew = n
-			}
-		}
-		return enough
-	}
-	sizes := scaled(least(enough, scaled))
-	for i, unchanged := 0, 0; err == nil && unchanged < len(sizes); i = (i + 1) % len(sizes) {
-		n := least(sizes[i], func(n int) []int { return slices.Replace(slices.Clone(sizes), i, i+1, n) })
-		if unchanged++; n < sizes[i] {
-			sizes[i], unchanged = n, 1
+	s := &search{ctx: ctx, config: c, calls: calls, options: options, goal: goal, teams: teamsOf(c), tried: map[string]verdict{}}
+	sizes := s.shrink(s.scale(), 0)
+	for i := 0; i < len(sizes) && len(sizes) > 1 && len(sizes) <= mostTraded; i++ {
+		if traded := s.shrink(resized(sizes, i, sizes[i]+1), i+1); sum(traded) < sum(sizes) {
+			sizes, i = traded, -1
 		}
 	}
-	if err != nil {
-		return nil, nil, err
+	if s.err != nil {
+		return nil, nil, s.err
 	}
 	for i := range s.teams {
 		s.teams[i].Needed = sizes[i]
 	}
-	return &Staffing{goal, best.Agents, s.teams}, best, nil
+	result, err := s.run(sizes)
+	return &Staffing{goal, sum(sizes), s.teams}, result, err
 }
 
-// try runs with teams of these sizes, and names the first queue that falls short, if any. Known failures get no result.
-func (s *search) try(sizes []int) (result *Result, short string, err error) {
-	if short := s.failed[fmt.Sprint(sizes)]; short != "" {
-		return nil, short, nil
+// scale returns the least sizes that are enough and keep the teams' proportions.
+func (s *search) scale() []int {
+	largest := len(slices.MaxFunc(s.teams, func(a, b Team) int { return len(a.members) - len(b.members) }).members)
+	scaled := func(n int) (sizes []int) { // The largest team has n.
+		for _, t := range s.teams {
+			sizes = append(sizes, (n*len(t.members)+largest-1)/largest)
+		}
+		return sizes
 	}
+	tooFew, n := -1, largest
+	for ; !s.enough(scaled(n)) && s.err == nil; tooFew, n = n, 2*n {
+		// If every team always had someone to spare, more would not help.
+		sizes := scaled(n)
+		if v := s.tried[fmt.Sprint(sizes)]; slices.Min(sizes) > v.mostBusy || 2*sum(sizes) > config.MaxAgents {
+			s.err = fmt.Errorf("queue %q falls short of %.4g%% even with %d agents; see to its shifts, hours, tiers and target", v.short, 100*s.goal, sum(sizes))
+		}
+	}
+	return scaled(s.least(tooFew, n, scaled))
+}
+
+// shrink takes from each team in turn, starting at one, until none has anyone to spare.
+func (s *search) shrink(sizes []int, first int) []int {
+	for turn, unchanged := first, 0; unchanged < len(sizes); turn++ {
+		i := turn % len(sizes)
+		n := s.least(-1, sizes[i], func(n int) []int { return resized(sizes, i, n) })
+		if unchanged++; n < sizes[i] {
+			sizes, unchanged = resized(sizes, i, n), 1
+		}
+	}
+	return sizes
+}
+
+// least finds the least n whose sizes are enough. It is most often near the top, so this steps down before it bisects.
+func (s *search) least(tooFew, enough int, sizesOf func(n int) []int) int {
+	for step := 1; s.err == nil && tooFew+1 < enough; step *= 2 {
+		if n := max(enough-step, (tooFew+enough)/2); s.enough(sizesOf(n)) {
+			enough = n
+		} else {
+			tooFew = n
+		}
+	}
+	return enough
+}
+
+func (s *search) enough(sizes []int) bool {
+	v, known := s.tried[fmt.Sprint(sizes)]
+	if !known && s.err == nil {
+		var result *Result
+		if result, s.err = s.run(sizes); s.err != nil {
+			return false
+		}
+		for _, q := range slices.Backward(result.Queues) {
+			if reached, defined := q.strictLevel(result.Definition); defined && reached < s.goal {
+				v.short = q.Name
+			}
+		}
+		v.mostBusy = result.mostBusy
+		s.tried[fmt.Sprint(sizes)] = v
+	}
+	return s.err == nil && v.short == ""
+}
+
+func (s *search) run(sizes []int) (*Result, error) {
 	c := s.config
 	c.Agents = nil
 	for i, t := range s.teams {
@@ -105,16 +144,18 @@ func (s *search) try(sizes []int) (result *Result, short string, err error) {
 			c.Agents = append(c.Agents, p)
 		}
 	}
-	if result, err = Run(s.ctx, c, s.calls, s.options); err != nil {
-		return nil, "", err
+	return Run(s.ctx, c, s.calls, s.options)
+}
+
+func resized(sizes []int, team, n int) []int {
+	return slices.Replace(slices.Clone(sizes), team, team+1, n)
+}
+
+func sum(sizes []int) (total int) {
+	for _, n := range sizes {
+		total += n
 	}
-	for _, q := range result.Queues {
-		if reached, defined := q.strictLevel(result.Definition); defined && reached < s.goal {
-			s.failed[fmt.Sprint(sizes)] = q.Name
-			return result, q.Name, nil
-		}
-	}
-	return result, "", nil
+	return total
 }
 
 // strictLevel counts those who timed out or overflowed as answered late. Most definitions

@@ -48,7 +48,7 @@ func (r Report) Text(w io.Writer) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n%s\n", r.summary(), r.definition())
 	for _, t := range r.tables() {
-		text.WriteString("\n")
+		fmt.Fprintf(&text, "\n%s\n", t.Title)
 		rows := append([]row{{Labels: t.Labels, Cells: t.Headings}}, t.Rows...)
 		widths := make([]int, len(t.Headings))
 		for _, row := range rows {

@@ -138,10 +138,10 @@ func (r Report) queues() table {
 }
 
 func (r Report) staffing() table {
-	goal := percent(r.Runs[0].Staffing.Goal)
+	goal := fmt.Sprintf("%.4g%%", 100*r.Runs[0].Staffing.Goal)
 	t := table{
 		Title: "Fewest agents for " + goal + " in every queue", Note: "The other figures are with this staff.",
-		Labels: r.labels("Team", "Configuration"), Headings: []string{"Now", "Needed for " + goal},
+		Labels: r.labels("Team", "Configuration"), Headings: []string{"Now", "Needed"},
 	}
 	for _, run := range r.Runs {
 		for _, team := range run.Staffing.Teams {
