@@ -27,6 +27,7 @@ import (
 	"holdfast/acd"
 	"holdfast/analytics/history"
 	"holdfast/api/console"
+	"holdfast/webhook"
 )
 
 // maxBody bounds a JSON request. An agent with every skill allowed fits.
@@ -44,6 +45,8 @@ type Options struct {
 	History *history.DB
 	// Starting, if set, says that the process has yet to store its token and configuration.
 	Starting func() bool
+	// Webhooks checks URLs and sends test events. If it is nil, only public addresses pass.
+	Webhooks *webhook.Client
 }
 
 type server struct {
@@ -92,6 +95,7 @@ func Handler(o Options) http.Handler {
 		s.floorRoutes()
 		s.historyRoutes()
 		s.reportRoutes()
+		s.webhookRoutes()
 		console.Register(s.mux)
 	}
 	return s

@@ -13,6 +13,7 @@ import (
 	"holdfast/acd"
 	"holdfast/internal/config"
 	"holdfast/routing"
+	"holdfast/webhook"
 )
 
 const problemType = "application/problem+json"
@@ -31,7 +32,7 @@ func (s *server) problem(operation string, err error) error {
 	switch {
 	case errors.Is(err, acd.ErrUnavailable): // The tenant has logged it.
 		return huma.Error503ServiceUnavailable("the store is unavailable; a change may or may not have been made, and is safe to repeat")
-	case isAny(err, routing.ErrNoAgent, routing.ErrNoContact, routing.ErrNoQueue, config.ErrNoItem, errNoToken, errNoUser, errNoRoute, errNoTenant):
+	case isAny(err, routing.ErrNoAgent, routing.ErrNoContact, routing.ErrNoQueue, config.ErrNoItem, webhook.ErrNoHook, errNoToken, errNoUser, errNoRoute, errNoTenant):
 		return huma.Error404NotFound(err.Error())
 	case isAny(err, acd.ErrTooManyTenants, acd.ErrTableFull, config.ErrFull, config.ErrLastQueue,
 		routing.ErrNotWaiting, routing.ErrNotTalking, routing.ErrNobodyFree, routing.ErrNotRecorded,
