@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"go.uber.org/zap"
+
 	"holdfast/acd"
 )
 
@@ -120,6 +122,9 @@ func (w *writer) discard() error {
 		if _, _, err := w.db.Recordings.locate(w.tenant, recording); err == nil {
 			rows = append(rows, []any{w.tenant, digest(recording), storable(recording, maxText)})
 		}
+	}
+	if left := len(w.discarded) - len(rows); left > 0 {
+		w.db.Log.Warn("old or erased recordings are outside --recordings, and must be deleted on the switch", zap.String("tenant", w.tenant), zap.Int("recordings", left))
 	}
 	return w.insert("discards (tenant, id, path)", rows, "DO NOTHING")
 }
