@@ -107,6 +107,7 @@ services:
       HOLDFAST_ROLES: api,analytics
       HOLDFAST_HTTP_LISTEN: ${NET:-172.28.0}.60:8080
       HOLDFAST_ADMIN_TOKEN: ${HOLDFAST_ADMIN_TOKEN:?}
+      HOLDFAST_DATABASE: postgres://holdfast:${POSTGRES_PASSWORD:?}@${NET:-172.28.0}.90/holdfast
       HOLDFAST_CONFIG: /etc/holdfast/holdfast.yaml
     # A folder, since a mounted file does not follow an editor that replaces it.
     volumes: [./deploy/compose:/etc/holdfast:ro, api:/var/lib/holdfast]
@@ -155,6 +156,13 @@ services:
     volumes: [kafka:/var/lib/kafka/data]
     networks: {default: {ipv4_address: "${NET:-172.28.0}.80"}}
 
+  postgres:
+    image: postgres:17-alpine
+    restart: unless-stopped
+    environment: {POSTGRES_USER: holdfast, POSTGRES_PASSWORD: "${POSTGRES_PASSWORD:?}"}
+    volumes: [postgres:/var/lib/postgresql/data]
+    networks: {default: {ipv4_address: "${NET:-172.28.0}.90"}}
+
   prometheus:
     image: prom/prometheus:v3.5.0
     restart: unless-stopped
@@ -167,4 +175,4 @@ networks:
     ipam:
       config: [{subnet: "${NET:-172.28.0}.0/24", ip_range: "${NET:-172.28.0}.128/25", gateway: "${NET:-172.28.0}.1"}]
 
-volumes: {api: {}, dialplan: {}, kafka: {}, opensips: {}, prometheus: {}, redis-1: {}, redis-2: {}, sentinel-1: {}, sentinel-2: {}, sentinel-3: {}}
+volumes: {api: {}, dialplan: {}, kafka: {}, opensips: {}, postgres: {}, prometheus: {}, redis-1: {}, redis-2: {}, sentinel-1: {}, sentinel-2: {}, sentinel-3: {}}

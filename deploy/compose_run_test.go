@@ -21,12 +21,15 @@ import (
 )
 
 // startTopology runs every service but Prometheus, whose targets are names that only Docker resolves.
+// PostgreSQL is a test's own, since its image does more than run a command.
 func startTopology(t *testing.T) map[string]standIn {
 	tool(t, "opensips")
 	tool(t, "redis-server")
 	services, err := composeConfig(t, composeVariables)
 	require.NoError(t, err)
 	delete(services, "prometheus")
+	delete(services, "postgres")
+	services["api"].Environment["HOLDFAST_DATABASE"] = testserver.StartPostgres(t).URL
 	volumes, running := t.TempDir(), map[string]standIn{}
 	for name, s := range services {
 		one := newStandIn(t, name, s, volumes)
@@ -111,6 +114,13 @@ func TestTheComposeCommandLinesCarryACall(t *testing.T) {
 		agent, err := api.Agent(t.Context(), "agent-1001")
 		if err == nil && agent.Activity != "talking" {
 			err = fmt.Errorf("the agent is %s", agent.Activity)
+		}
+		return err
+	})
+	testserver.Until(t, "history has the call", func() error {
+		contacts, err := api.History(t.Context(), "100")
+		if err == nil && len(contacts) != 1 {
+			err = fmt.Errorf("it has %+v", contacts)
 		}
 		return err
 	})

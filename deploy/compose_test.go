@@ -24,7 +24,7 @@ import (
 const composeNet = "127.0.77"
 
 var composeVariables = []string{
-	"REDIS_PASSWORD=redis-secret", "ESL_PASSWORD=esl-secret", "HOLDFAST_ADMIN_TOKEN=" + testcluster.Token,
+	"REDIS_PASSWORD=redis-secret", "ESL_PASSWORD=esl-secret", "POSTGRES_PASSWORD=postgres-secret", "HOLDFAST_ADMIN_TOKEN=" + testcluster.Token,
 	"FREESWITCH_IMAGE=freeswitch", "OPENSIPS_IMAGE=opensips",
 }
 

@@ -66,6 +66,9 @@ func (w *writer) recordAgents(news map[string][]agentStep) error {
 		w.ledger.countSteps(agent, stored, -1)
 		w.ledger.countSteps(agent, steps, 1)
 	}
+	if err := w.postLongStretches(); err != nil {
+		return err
+	}
 	if err := w.insert("agent_steps (tenant, agent, "+stepColumns+")", stepRows, replacing("tenant, agent, sequence", "since")); err != nil {
 		return err
 	}
@@ -86,18 +89,4 @@ func (w *writer) overlap(agent string, steps []agentStep) (fresh, stored []agent
 			(SELECT coalesce(max(sequence), 0) FROM agent_steps WHERE tenant = ? AND agent = ? AND sequence < ?) ORDER BY sequence`,
 		w.tenant, agent, w.tenant, agent, fresh[0].sequence)
 	return fresh, stored, err
-}
-
-// openStretches passes on the time since each agent's last step, cut at the intervals' edges.
-func (t *tx) openStretches(tenant string, edges []int64, c Coverage, use func(interval int, agent string, c counter, length int64)) error {
-	var agent string
-	var s agentStep
-	return t.each(append(s.fields(), &agent), func() {
-		counters, since := s.counters(), max(s.since, c.horizon)
-		for i := max(0, intervalOf(edges, since)); i < len(edges)-1 && max(since, edges[i]) < c.known; i++ {
-			for _, running := range counters {
-				use(i, agent, running, min(c.known, edges[i+1])-max(since, edges[i]))
-			}
-		}
-	}, "SELECT "+stepColumns+", agent FROM agents WHERE tenant = ? AND since < ?", tenant, edges[len(edges)-1])
 }

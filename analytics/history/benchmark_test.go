@@ -156,7 +156,9 @@ func benchmarkQuestions(b *testing.B, db *DB, config *routing.Config) {
 			return len(must(calls, err))
 		})
 	}
-	run("today", func(ctx context.Context) int { return must(db.Today(ctx, acd.DefaultTenant, config))["queue-0"].Offered })
+	run("today", func(ctx context.Context) int {
+		return must(db.Today(ctx, acd.DefaultTenant, config))["queue-0"].Offered
+	})
 	for name, s := range map[string]Search{
 		"newest": {}, "ending": {Number: "0002"}, "queues": {Scope: Scope{Queues: []string{"queue-1", "queue-2"}}},
 		"agent-outcome-queue": {Agent: "agent-1001", Outcome: "completed", Scope: Scope{Queues: []string{"queue-1"}}},

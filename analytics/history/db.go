@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -169,7 +170,12 @@ type refusal struct{ error }
 func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, timeout time.Duration, work func(*tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	err := func() error {
+	err := func() (err error) {
+		defer func() { // This process may be routing calls, and would meet the same event again after a crash.
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("%v\n%s", fault, debug.Stack())
+			}
+		}()
 		if err := db.prepare(ctx); err != nil {
 			return err
 		}

@@ -151,7 +151,7 @@ func TestRetentionRemovesAllThatIsOldAndAReplayBringsNoneBack(t *testing.T) {
 
 		require.NoError(t, r.db.Expire(t.Context(), r.Tenant, agents.From))
 		require.NoError(t, r.db.emptyDiscards(t.Context(), r.Tenant))
-		require.Empty(t, dump(t, r.db, "audit", "gaps", "discards"))
+		require.Empty(t, dump(t, r.db, "audit", "gaps", "discards", "long_stretches"))
 		require.Less(t, len(dump(t, r.db, "tags", "agent_steps")), 20)
 		require.NoFileExists(t, files[0])
 		require.FileExists(t, files[1])

@@ -104,13 +104,11 @@ func (n *news) sortAgent(e acd.Event) error {
 	if err := json.Unmarshal(e.Data, &data); err != nil {
 		return err
 	}
-	if data.Agent == "" {
+	if data.Agent == "" || data.Sequence != 0 && !sensible(data.Sequence) {
 		return errSenseless
 	}
 	agent, at := name(data.Agent), micro(e.Time)
-	if sensible(data.Sequence) {
-		n.latest = max(n.latest, data.Sequence)
-	}
+	n.latest = max(n.latest, data.Sequence)
 	n.agents[agent] = append(n.agents[agent], agentStep{
 		sequence: cmp.Or(data.Sequence, at), at: at,
 		state: routing.State(name(string(data.State))), reason: name(data.Reason), activity: routing.Activity(name(string(data.Activity))),

@@ -49,6 +49,7 @@ func TestTheSitesRetentionIsApplied(t *testing.T) {
 		r.Wait(6 * 3600)
 		kept := r.Talk("5550002", "sales", 1)
 		r.record()
+		r.Drain()
 		r.Config.Site.Retention = 48 * time.Hour
 		require.NoError(t, tenant.Update(t.Context(), func(c *routing.Change) error { c.Configure(*r.Config, true); return nil }))
 

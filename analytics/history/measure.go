@@ -92,34 +92,3 @@ func (l *ledger) countLeg(queue string, leg *leg, sign int64) {
 		add(wrapUpTime, "", leg.wrapUp)
 	}
 }
-
-// maxStretch bounds the work that one event with a wild time can cause.
-const maxStretch = 366 * 24 * 3600 * second
-
-// countSteps adds the stretches between an agent's steps, cut at each quarter's edge.
-func (l *ledger) countSteps(agent string, steps []agentStep, sign int64) {
-	for i := 1; i < len(steps); i++ {
-		counters, end := steps[i-1].counters(), steps[i].since
-		for at := max(steps[i-1].since, end-maxStretch); at < end && len(counters) > 0; at += quarter - at%quarter {
-			length := min(end-at, quarter-at%quarter)
-			for _, c := range counters {
-				l.add(byAgent, agent+apart, at, c, sign*length)
-				l.add(allAgents, "", at, c, sign*length)
-			}
-		}
-	}
-}
-
-// counters returns the clocks that run from this step to the next.
-func (s agentStep) counters() (running []counter) {
-	switch s.state {
-	case routing.Ready:
-		running = append(running, counter{readyTime, ""})
-	case routing.Paused:
-		running = append(running, counter{pausedTime, s.reason})
-	}
-	if s.state == routing.Ready || s.activity != routing.Idle {
-		running = append(running, counter{activityTime, string(s.activity)})
-	}
-	return running
-}

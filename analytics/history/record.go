@@ -70,7 +70,7 @@ type writer struct {
 }
 
 func (db *DB) lock(t *tx, tenant string) (*writer, error) {
-	w := &writer{tx: t, db: db, tenant: tenant, ledger: ledger{changes: map[shelf]map[string]counts{}}}
+	w := &writer{tx: t, db: db, tenant: tenant, ledger: ledger{changes: map[shelf]map[string]counts{}, long: map[stretch]int64{}}}
 	return w, t.row("INSERT INTO tenants (tenant, earliest, latest, horizon) VALUES (?, ?, 0, 0) ON CONFLICT "+replacing("tenant", "tenant")+
 		" RETURNING earliest, latest, horizon", tenant, int64(math.MaxInt64)).Scan(&w.earliest, &w.latest, &w.ledger.horizon)
 }

@@ -29,12 +29,17 @@ func playDay(s *historytest.Site, random *rand.Rand, steps int) (want seen) {
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	for step := range steps {
 		pass := float64(random.IntN(4) * random.IntN(60))
-		for range int(pass) {
+		if step%50 == 49 { // Long enough for stretches to be kept whole. Any wrap-up ends within the first seconds.
+			pass = 5 * 3600
+		}
+		for gone := 0.0; gone < pass; {
+			tick := map[bool]float64{true: 1, false: pass - gone}[gone < 6]
+			gone += tick
 			for a := range s.Agents() {
-				want.ready += map[bool]float64{true: 1}[a.State == routing.Ready]
-				want.talking += map[bool]float64{true: 1}[a.Activity == routing.OnCall]
+				want.ready += map[bool]float64{true: tick}[a.State == routing.Ready]
+				want.talking += map[bool]float64{true: tick}[a.Activity == routing.OnCall]
 			}
-			s.Wait(1)
+			s.Wait(tick)
 		}
 		s.Offer()
 		live := slices.SortedFunc(s.Contacts(), func(a, b *routing.Contact) int { return strings.Compare(a.Key, b.Key) })
@@ -80,7 +85,7 @@ func TestOrderRepeatsAndRivalWritersChangeNothing(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			r.Site, r.db = historytest.NewSite(t, monday, r.Config), r.open(r.newURL())
 			want := playDay(r.Site, random, 250)
-			q := r.question("2026-01-05", "2026-01-06")
+			q := r.question("2026-01-05", "2026-01-07")
 			queues, agents := r.queues(q).Total, r.agents(q).Total
 			require.Equal(t, want, seen{queues.Calls, queues.Answered, queues.Abandoned, agents.MissedRings, agents.Time.ReadySeconds, agents.Time.TalkingSeconds}, "seed %d", seed)
 			require.Positive(t, want.answered)

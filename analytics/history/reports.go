@@ -185,7 +185,7 @@ func (db *DB) Agents(ctx context.Context, q Question, members map[string]bool) (
 		if err != nil {
 			return err
 		}
-		return t.openStretches(q.Tenant, q.whole(), covered, func(_ int, agent string, c counter, length int64) { agents.of(agent).count(c, length, level) })
+		return t.wholeStretches(q.Tenant, q.whole(), covered, func(_ int, agent string, c counter, length int64) { agents.of(agent).count(c, length, level) })
 	})
 	r.Items = []AgentRow{}
 	for _, agent := range agents.names() {
@@ -229,7 +229,7 @@ func (db *DB) Intervals(ctx context.Context, q Question, interval time.Duration,
 			intervals[i][""].count(c, length, site)
 			total.count(c, length, site)
 		}
-		if err := t.openStretches(q.Tenant, edges, covered, clock); err != nil {
+		if err := t.wholeStretches(q.Tenant, edges, covered, clock); err != nil {
 			return err
 		}
 		return t.scan(q.Tenant, allAgents, edges, func(i int, _ string, stored []byte) {

@@ -192,6 +192,13 @@ func TestAgentsTimeIsCutAtEachEdgeAndRunsUpToNow(t *testing.T) {
 		require.Equal(t, 15*60.0, r.agents(r.question("2026-01-05T10:00", "2026-01-05T10:15")).Total.Time.PausedSeconds)
 		require.Empty(t, r.agents(r.question("2026-01-04", "")).Items)
 		require.Empty(t, r.agents(r.question("2026-01-06", "")).Items)
+
+		r.record()
+		rows := len(dump(t, r.db, "totals"))
+		r.Wait(700 * 24 * 3600)
+		r.Set("agent-1", routing.Offline, "")
+		require.Equal(t, 15*60.0, r.intervals(r.question("2027-01-05", ""), quarterHour).Items[7].Time.PausedSeconds)
+		require.Len(t, dump(t, r.db, "totals"), rows, "an agent who was forgotten for years costs no more to record")
 	})
 }
 

@@ -111,6 +111,9 @@ func (w *writer) expireTotals() (more bool, err error) {
 			}
 		}
 	}
+	if err := w.exec("DELETE FROM long_stretches WHERE tenant = ? AND until <= ?", w.tenant, w.ledger.horizon); err != nil {
+		return false, err
+	}
 	return more, w.exec("DELETE FROM gaps WHERE tenant = ? AND at < ?", w.tenant, w.ledger.horizon)
 }
 

@@ -108,6 +108,8 @@ type shelf struct {
 type ledger struct {
 	horizon int64
 	changes map[shelf]map[string]counts
+	// long has 1 for each long stretch to add, and -1 for each to remove.
+	long map[stretch]int64
 }
 
 func (l *ledger) add(s sheet, row string, at int64, c counter, amount int64) {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"holdfast/acd"
+	"holdfast/analytics/history"
 	"holdfast/api"
 	"holdfast/esl"
 	"holdfast/internal/config"
@@ -57,6 +58,8 @@ type process struct {
 	service  *acd.Service
 	switches *esl.Switches
 	node     *esl.Node
+	// history is nil where it is off, or no role needs it.
+	history *history.DB
 	// esl is nil without the esl role.
 	esl, http net.Listener
 	// verify waits until the store is known to be suitable.
@@ -97,7 +100,7 @@ func (p *process) open() (err error) {
 		ID: host + "-" + uuid.NewString()[:8], Node: p.has("esl"), Worker: p.has("worker"),
 		Backlog: p.backlog, Switches: p.switches, UsualEntry: esl.UsualEntry, Log: p.log, Metrics: p.registry,
 	}
-	if err := errors.Join(p.openStore(&options), p.openBus(&options)); err != nil {
+	if err := errors.Join(p.openStore(&options), p.openBus(&options), p.openHistory()); err != nil {
 		return err
 	}
 	p.openTracing(&options)
@@ -186,6 +189,9 @@ func (p *process) run(ctx context.Context) error {
 		}
 		group.Go(func() error { return p.service.Run(lasting) })
 		group.Go(func() error { return p.showFloor(lasting) })
+		if p.has("analytics") && p.history != nil {
+			group.Go(func() error { return p.history.Keep(lasting, p.service) })
+		}
 		return p.start(ctx)
 	})
 	if p.has("worker") {
@@ -215,6 +221,7 @@ func (p *process) serveHTTP(ctx context.Context) error {
 	server := &http.Server{
 		Handler: api.Handler(api.Options{
 			Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
+			History: p.history,
 		}),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(p.log),

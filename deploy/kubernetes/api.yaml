@@ -13,7 +13,9 @@ spec:
         - name: holdfast
           image: holdfast
           env:
-            - {name: HOLDFAST_ROLES, value: api}
+            - {name: HOLDFAST_ROLES, value: "api,analytics"}
+            - name: HOLDFAST_DATABASE
+              valueFrom: {secretKeyRef: {name: holdfast, key: database}}
             - name: HOLDFAST_ADMIN_TOKEN
               valueFrom: {secretKeyRef: {name: holdfast, key: admin-token}}
           # Requests go on arriving until every proxy has seen the pod leave.

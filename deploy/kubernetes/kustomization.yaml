@@ -1,4 +1,4 @@
-# Redis, Kafka and the switches run elsewhere. See docs/deployment.md.
+# Redis, PostgreSQL, Kafka and the switches run elsewhere. See docs/deployment.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: holdfast

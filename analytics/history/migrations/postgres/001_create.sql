@@ -63,6 +63,18 @@ CREATE TABLE agents (
     PRIMARY KEY (tenant, agent)
 );
 
+-- An agent's stretch of over four hours is kept whole, and not in the totals.
+CREATE TABLE long_stretches (
+    tenant TEXT COLLATE "C" NOT NULL,
+    until BIGINT NOT NULL,
+    agent TEXT COLLATE "C" NOT NULL,
+    since BIGINT NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    activity TEXT NOT NULL,
+    PRIMARY KEY (tenant, until, agent)
+);
+
 CREATE TABLE totals (
     tenant TEXT COLLATE "C" NOT NULL,
     sheet BIGINT NOT NULL,

@@ -63,6 +63,18 @@ CREATE TABLE agents (
     PRIMARY KEY (tenant, agent)
 ) WITHOUT ROWID;
 
+-- An agent's stretch of over four hours is kept whole, and not in the totals.
+CREATE TABLE long_stretches (
+    tenant TEXT NOT NULL,
+    until INTEGER NOT NULL,
+    agent TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    activity TEXT NOT NULL,
+    PRIMARY KEY (tenant, until, agent)
+) WITHOUT ROWID;
+
 CREATE TABLE totals (
     tenant TEXT NOT NULL,
     sheet INTEGER NOT NULL,

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"holdfast/analytics/history"
+)
+
+const historyFile = "history.db"
+
+// historySettings holds the flags that say where history and recordings are.
+type historySettings struct{ database, recordings string }
+
+func (h *historySettings) bind(flags *pflag.FlagSet) {
+	flags.StringVar(&h.database, "database", "", "where history is kept, as postgres://... or sqlite:PATH; prefer HOLDFAST_DATABASE (default: SQLite in the data folder, or with --redis nowhere)")
+	flags.StringVar(&h.recordings, "recordings", "", "the switches' folder of recordings, as FOLDER or FOLDER_ON_SWITCH=FOLDER_HERE, for playing and deleting them")
+}
+
+// openHistory does not wait for the database, so that routing starts without it.
+func (p *process) openHistory() (err error) {
+	if !p.has("api") && !p.has("analytics") {
+		return nil
+	}
+	options := history.Options{URL: p.past.database, Log: p.log}
+	if p.past.recordings != "" {
+		if options.Recordings, err = history.ParseRecordings(p.past.recordings); err != nil {
+			return fmt.Errorf("--recordings: %w", err)
+		}
+	}
+	if options.URL == "" && p.redis.URL != "" { // Each process would have its own, and its own answers.
+		p.log.Warn("history and reports are off: processes that share a Redis need a shared --database")
+		return nil
+	} else if options.URL == "" {
+		options.URL = "sqlite:" + filepath.Join(p.dataDir, historyFile)
+	}
+	if p.history, err = history.Open(options); err != nil {
+		return fmt.Errorf("--database: %w", err)
+	}
+	p.closers = append(p.closers, p.history.Close)
+	return nil
+}
