@@ -24,6 +24,7 @@ import (
 	"holdfast/store/kafka"
 	"holdfast/store/redis"
 	"holdfast/store/sqlite"
+	"holdfast/webhook"
 )
 
 // flushTimeout is how long a stopping process waits for the store to take its last reports.
@@ -58,6 +59,7 @@ type process struct {
 	service  *acd.Service
 	switches *esl.Switches
 	node     *esl.Node
+	webhooks *webhook.Client
 	// history is nil where it is off, or no role needs it.
 	history *history.DB
 	// esl is nil without the esl role.
@@ -79,9 +81,10 @@ func newProcess(s settings) (*process, error) {
 }
 
 func (p *process) open() (err error) {
-	allowed, allowErr := p.allowed()
+	allowed, allowErr := parseRanges("--esl-allow", p.eslAllow)
+	reachable, reachErr := parseRanges("--webhook-allow", p.webhookAllow)
 	addresses, switchErr := p.switchAddresses()
-	if err := errors.Join(p.check(), allowErr, switchErr); err != nil {
+	if err := errors.Join(p.check(), allowErr, reachErr, switchErr); err != nil {
 		return err
 	}
 	if p.log, err = p.logger(); err != nil {
@@ -104,7 +107,8 @@ func (p *process) open() (err error) {
 		return err
 	}
 	p.openTracing(&options)
-	p.service = acd.New(options)
+	p.service, p.webhooks = acd.New(options), webhook.NewClient(reachable)
+	p.closers = append(p.closers, p.webhooks.Close)
 	p.node = &esl.Node{Service: p.service, Allow: allowed, MaxCalls: p.maxCalls, Log: p.log, Metrics: p.registry}
 	if len(addresses) == 0 { // Nobody else could see these conversations end.
 		p.node.Linger = p.drain
@@ -196,6 +200,8 @@ func (p *process) run(ctx context.Context) error {
 	})
 	if p.has("worker") {
 		group.Go(func() error { return p.switches.Run(lasting) })
+		sender := &webhook.Sender{Service: p.service, Client: p.webhooks, Log: p.log, Metrics: p.registry}
+		group.Go(func() error { return sender.Run(lasting) })
 	}
 	group.Go(func() (err error) {
 		defer stop()
@@ -221,7 +227,8 @@ func (p *process) serveHTTP(ctx context.Context) error {
 	server := &http.Server{
 		Handler: api.Handler(api.Options{
 			Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
-			History: p.history,
+			Webhooks: p.webhooks,
+			History:  p.history,
 		}),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(p.log),

@@ -66,6 +66,7 @@ type settings struct {
 	tlsCert, tlsKey       string
 	adminToken, logLevel  string
 	maxCalls, backlog     int
+	webhookAllow          []string
 	drain                 time.Duration
 }
 
@@ -81,6 +82,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.tlsCert, "tls-cert", "", "a PEM certificate chain, with which --http-listen serves HTTPS; it is read again when renewed")
 	flags.StringVar(&s.tlsKey, "tls-key", "", "the PEM key of --tls-cert")
 	flags.StringVar(&s.adminToken, "admin-token", "", "the admin's API token; prefer HOLDFAST_ADMIN_TOKEN (default: generated into the data folder)")
+	flags.StringSliceVar(&s.webhookAllow, "webhook-allow", nil, "private addresses or CIDR ranges that any tenant's webhooks may reach")
 	flags.IntVar(&s.maxCalls, "max-calls", esl.DefaultMaxCalls, "calls past which this node passes new ones to the next")
 	flags.IntVar(&s.backlog, "backlog", acd.DefaultBacklog, "commits that a tenant's log holds before the oldest events are dropped")
 	flags.DurationVar(&s.drain, "drain", 20*time.Second, "without --switch, how long a stopping node goes on watching conversations")
@@ -113,15 +115,15 @@ func (s *settings) check() error {
 // minBacklog leaves room for the commits that are in flight at once.
 const minBacklog = 100
 
-func (s *settings) allowed() (prefixes []netip.Prefix, err error) {
-	for _, text := range s.eslAllow {
+func parseRanges(flag string, list []string) (prefixes []netip.Prefix, err error) {
+	for _, text := range list {
 		text = strings.TrimSpace(text)
 		prefix, err := netip.ParsePrefix(text)
 		if addr, addrErr := netip.ParseAddr(text); addrErr == nil {
 			prefix, err = addr.Prefix(addr.BitLen())
 		}
 		if err != nil {
-			return nil, fmt.Errorf("--esl-allow: %q is not an address or a CIDR range", text)
+			return nil, fmt.Errorf("%s: %q is not an address or a CIDR range", flag, text)
 		}
 		prefixes = append(prefixes, prefix)
 	}
