@@ -83,6 +83,7 @@ func openDemo(s settings) (*process, *demo.Floor, error) {
 	}
 	o := demo.Options{Listen: reserved.Addr().String(), Password: rand.Text(), Recordings: filepath.Join(s.dataDir, "recordings")}
 	s.eslListen, s.logLevel, s.drain, s.switches = "127.0.0.1:0", "error", 0, []string{"esl://:" + o.Password + "@" + o.Listen}
+	s.past.recordings = o.Recordings
 	p, err := newProcess(s)
 	if _ = reserved.Close(); err != nil { // Nothing was accepted.
 		return nil, nil, err
@@ -97,7 +98,14 @@ func openDemo(s settings) (*process, *demo.Floor, error) {
 
 func playDemo(ctx context.Context, p *process, floor *demo.Floor, token string, out io.Writer) error {
 	api := &client.Client{URL: listenerURL(p.http.Addr().String()), Token: p.adminToken}
-	if err := floor.Configure(ctx, api); err != nil {
+	if _, err := fmt.Fprintln(out, "Simulating the past day..."); err != nil {
+		return err
+	}
+	past, err := floor.Past(ctx)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(p.history.Record(ctx, past), floor.Configure(ctx, api)); err != nil {
 		return err
 	}
 	users, err := floor.AddUsers(ctx)

@@ -3,10 +3,12 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -60,6 +62,31 @@ func TestTheDemoHasAFloorThatEachRoleCanUse(t *testing.T) {
 		require.Contains(t, string(session), `"role":"`+role+`"`)
 	}
 
+	get := func(path string) []byte {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, admin.URL+path, nil)
+		require.NoError(t, err)
+		request.Header.Set("Authorization", "Bearer "+admin.Token)
+		response, err := http.DefaultClient.Do(request)
+		require.NoError(t, err)
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		require.Equal(t, http.StatusOK, response.StatusCode, "%s: %s", path, body)
+		return body
+	}
+	var today struct {
+		Total struct{ Answered, Abandoned float64 }
+	}
+	require.NoError(t, json.Unmarshal(get("/v1/reports/queues"), &today))
+	require.Greater(t, today.Total.Answered, 1000.0)
+	require.NotZero(t, today.Total.Abandoned)
+	var past api.List[struct{ Key string }]
+	require.NoError(t, json.Unmarshal(get("/v1/history/contacts?agent=agent-1002&outcome=completed"), &past))
+	require.Equal(t, "RIFF", string(get("/v1/history/contacts/" + url.PathEscape(past.Items[0].Key) + "/recording")[:4]))
+
+	// What history exports, the simulator replays.
+	replayed := figuresOf(t, "--config", saved(t, "site.yaml", string(get("/v1/config"))), "--calls", saved(t, "calls.csv", string(get("/v1/reports/calls"))))
+	require.InEpsilon(t, today.Total.Answered, replayed["answered"], 0.1)
+
 	await := func(what string, is func(api.Contact) bool) (found api.Contact) {
 		testserver.Until(t, what, func() error {
 			contacts, err := admin.Contacts(ctx, "")
@@ -84,4 +111,7 @@ func TestTheDemoHasAFloorThatEachRoleCanUse(t *testing.T) {
 	_, err = admin.Transfer(ctx, key, routing.Transfer{Queue: "billing"})
 	require.NoError(t, err)
 	await("the caller is transferred", func(ct api.Contact) bool { return ct.Key == key && ct.Queue == "billing" })
+	placed, err := admin.Call(ctx, api.OutboundCall{Agent: "agent-1025", Number: "+1 202 555 0142"})
+	require.NoError(t, err)
+	await("a customer answers", func(ct api.Contact) bool { return ct.Key == placed.Key && ct.State == routing.Talking })
 }

@@ -69,11 +69,13 @@ func (f *Floor) customer(ctx context.Context, leg telephony.Leg) {
 func (f *Floor) agent(id string) func(context.Context, telephony.Leg) {
 	played := id != deskAgent && id != supervisor
 	return func(ctx context.Context, leg telephony.Leg) {
-		if played && rand.Float64() < missedShare || !wait(ctx, between(1.5, 4), leg.Ended()) || leg.Answer() != nil || !played {
-			return
-		}
 		me, _ := f.api.Agent(ctx, id)
 		contact, _ := f.api.Contact(ctx, me.Contact)
+		// A ring that someone asked for in the console is always answered.
+		missed := played && contact.State == routing.Ringing && !contact.Outbound && rand.Float64() < missedShare
+		if missed || !wait(ctx, between(1.5, 4), leg.Ended()) || leg.Answer() != nil || !played {
+			return
+		}
 		f.people.Go(func() {
 			if wait(ctx, routing.MaxWrapUp, leg.Ended()); wait(ctx, between(2, 6), nil) {
 				_, _ = f.api.Code(ctx, id, f.codeFor(contact.Queue))
