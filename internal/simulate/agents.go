@@ -51,6 +51,17 @@ func (r *run) react(e routing.Event) {
 		if e.Data.(routing.AgentData).Reason == routing.AwaitingDemand {
 			r.agenda.add(r.now, staffing, func() { r.ready(e.Subject) })
 		}
+		r.noteStaff()
+	}
+}
+
+// noteStaff has a queue's callers judged again when it gains or loses all its staff.
+func (r *run) noteStaff() {
+	for _, q := range r.guarded {
+		if staffed := r.floor.Outlook(q.Name, "").Staffed; staffed != q.staffed {
+			q.staffed = staffed
+			r.agenda.add(r.now, judging, func() { r.judgeAll(q) })
+		}
 	}
 }
 

@@ -95,7 +95,7 @@ func newRun(config *routing.Config, calls []Call, options Options) (*run, error)
 		if slices.ContainsFunc(q.Overflow, func(o routing.Overflow) bool { return o.On == routing.OnNoAgents }) {
 			r.guarded = append(r.guarded, q)
 		}
-		r.queues[q.Name], r.result.levels[q.Name] = q, config.ServiceLevelOf(q.Name)
+		r.queues[q.Name], r.result.levels[q.Name] = q, q.ServiceLevel(config.Site)
 	}
 	if i := slices.IndexFunc(calls, func(c Call) bool { return r.queues[c.Queue] == nil }); i >= 0 {
 		return nil, fmt.Errorf("there is no queue %q", calls[i].Queue)
@@ -131,12 +131,6 @@ func (r *run) commit(c *routing.Change) {
 	r.apply(c)
 	if c = r.floor.Dispatch(r.now, math.MaxInt, r.offerID); !c.Empty() {
 		r.apply(c)
-	}
-	for _, q := range r.guarded {
-		if staffed := r.floor.Outlook(q.Name, "").Staffed; staffed != q.staffed {
-			q.staffed = staffed
-			r.agenda.add(r.now, judging, func() { r.judgeAll(q) })
-		}
 	}
 }
 
