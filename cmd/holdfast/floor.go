@@ -3,6 +3,10 @@ package main
 import (
 	"context"
 	"sync"
+	"time"
+
+	"holdfast/acd"
+	"holdfast/routing"
 )
 
 // showFloor does this process's part for wallboards, until ctx ends.
@@ -10,7 +14,11 @@ func (p *process) showFloor(ctx context.Context) error {
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	if p.has("api") {
-		watching.Go(func() { p.service.Watch(ctx, nil) })
+		var today acd.DayReader
+		if p.history != nil {
+			today = p.today
+		}
+		watching.Go(func() { p.service.Watch(ctx, today) })
 	}
 	p.service.Introduce(ctx, p.roles, version(), func() map[string]bool {
 		if !p.has("worker") {
@@ -19,4 +27,17 @@ func (p *process) showFloor(ctx context.Context) error {
 		return p.switches.Reached()
 	})
 	return nil
+}
+
+func (p *process) today(ctx context.Context, tenant string, config *routing.Config) (map[string]acd.Day, error) {
+	figures, err := p.history.Today(ctx, tenant, config)
+	days := map[string]acd.Day{}
+	for queue, f := range figures {
+		day := acd.Day{Tally: f.Tally}
+		if f.AnswerSeconds != nil {
+			day.AnswerWait = time.Duration(*f.AnswerSeconds * float64(f.Answered) * float64(time.Second))
+		}
+		days[queue] = day
+	}
+	return days, err
 }
