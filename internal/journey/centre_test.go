@@ -37,6 +37,9 @@ func newCentre(t *testing.T, yaml string, flags ...string) *centre {
 	c.sw = testswitch.Simulated(t).Start(testswitch.Options{Dialplan: testcluster.Dialplan(t, `^500\d$`, []string{c.hub.ESL})})
 	c.hub.WithConfig(yaml)
 	c.hub.WithSwitches(c.sw).Start()
+	c.hub.Await("history has its first event, and so answers", func() error {
+		return expect(c.hub.Metric(`holdfast_feed_events_total{consumer="history"}`) > 0, "empty")
+	})
 	return c
 }
 
@@ -163,4 +166,12 @@ func (c *centre) agentIs(a agent, state routing.State, activity routing.Activity
 		return err
 	})
 	return found
+}
+
+// expect makes a check for Until out of a condition, and what it was drawn from.
+func expect(holds bool, seen any) error {
+	if !holds {
+		return fmt.Errorf("it is %+v", seen)
+	}
+	return nil
 }

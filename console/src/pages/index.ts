@@ -1,10 +1,31 @@
 import type { PageDef } from "../app/page";
 import { agentsPage } from "./agents/Agents";
+import { auditPage } from "./audit/Audit";
 import { callersPage } from "./callers/Callers";
 import { clusterPage } from "./cluster/Cluster";
+import { deskPage } from "./desk/Desk";
+import { historyPage } from "./history/History";
 import { queuesPage } from "./queues/Queues";
+import { reportsPage } from "./reports/Reports";
 import { settingsPage } from "./settings/Settings";
+import { tokensPage } from "./tokens/Tokens";
+import { usersPage } from "./users/Users";
 import { wallboardPage } from "./wallboard/Wallboard";
+import { webhooksPage } from "./webhooks/Webhooks";
 
 /** In the order of the menu. A user starts on the first that is open to them. */
-export const pages: PageDef[] = [wallboardPage, callersPage, agentsPage, queuesPage, settingsPage, clusterPage];
+export const pages: PageDef[] = [
+  wallboardPage,
+  callersPage,
+  agentsPage,
+  queuesPage,
+  deskPage,
+  historyPage,
+  reportsPage,
+  settingsPage,
+  usersPage,
+  tokensPage,
+  webhooksPage,
+  auditPage,
+  clusterPage,
+];

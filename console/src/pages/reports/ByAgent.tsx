@@ -1,0 +1,56 @@
+import { api, ok, type Schema } from "../../api/client";
+import { common, states } from "../../i18n/common";
+import { Card, type Column, Loaded, looks, Table, useLoad } from "../../ui";
+import { type AgentFigures, agentMetrics, columnsOf, length } from "./metrics";
+import { Gaps, Glossary, Headlines, Quiet, type Share, Shares } from "./parts";
+import type { ReportProps } from "./Reports";
+import { t } from "./strings";
+
+export function ByAgent({ query, inputs }: ReportProps) {
+  const load = useLoad((signal) => ok(api.GET("/v1/reports/agents", { params: { query }, signal })), inputs);
+  return (
+    <Loaded of={load}>
+      {(report) => (
+        <div class="results stack" aria-busy={load.loading}>
+          <Gaps of={report} />
+          {report.items.length > 0 ? <Figures report={report} /> : <Quiet of={report} />}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Figures({ report }: { report: Schema<"AgentReport"> }) {
+  const { total, items } = report;
+  const m = agentMetrics();
+  const first: Column<AgentFigures> = { title: common.agent, cell: (row) => row.agent, sort: (row) => row.agent, total: t.total };
+  const time = (["talking", "ringing", "wrap_up", "idle", "paused"] as const).map((what): Share => [
+    states[what],
+    total.time[`${what}_seconds`],
+    looks[what].tone,
+  ]);
+  const pauses = Object.entries(total.time.pauses ?? {}).map(([reason, seconds]): Share => [
+    reason || common.none,
+    seconds,
+    "warn",
+  ]);
+  return (
+    <>
+      <Headlines total={total} metrics={[m.handled, m.missed, m.handleTime, m.occupancy]} />
+      <Card flush>
+        <Table
+          label={t.agents}
+          columns={[first, ...columnsOf(m, total)]}
+          rows={items}
+          rowKey={(row) => row.agent}
+          windowed={items.length > 100}
+        />
+      </Card>
+      <div class="columns report-pair">
+        <Shares title={t.agentTime} shares={time} format={length} />
+        <Shares title={t.pauses} shares={pauses} format={length} />
+      </div>
+      <Glossary metrics={m} of={report} />
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+// Filters live in the address, so a search can be bookmarked and the Back button returns to it.
+import "./records.css";
+import { SearchX } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { go, route, setQuery } from "../app/route";
+import { common } from "../i18n/common";
+import { queues } from "../live/floor";
+import { Button, Empty, Field } from "../ui";
+import { t } from "./strings";
+import { computed } from "@preact/signals";
+
+export function Filters({ children }: { children: ComponentChildren }) {
+  return <search class="filters">{children}</search>;
+}
+
+const typingPause = 300;
+
+/** Applies once the typing pauses, or at Enter. */
+export function TextFilter({ name, label, placeholder }: { name: string; label: string; placeholder?: string }) {
+  const box = useRef<HTMLInputElement>(null);
+  const timer = useRef(0);
+  const value = route.value.query[name] ?? "";
+  useEffect(() => {
+    if (box.current && box.current.value.trim() !== value) box.current.value = value;
+  }, [value]);
+  useEffect(() => () => clearTimeout(timer.current), []);
+  function applyIn(delay: number) {
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => setQuery({ [name]: box.current?.value.trim() }), delay);
+  }
+  return (
+    <Field label={label}>
+      <input
+        ref={box}
+        type="search"
+        autocomplete="off"
+        spellcheck={false}
+        placeholder={placeholder}
+        onInput={() => applyIn(typingPause)}
+        onKeyDown={(e) => e.key === "Enter" && applyIn(0)}
+      />
+    </Field>
+  );
+}
+
+/** The first option is what holds when the address says nothing. */
+export function ChoiceFilter({
+  name,
+  label,
+  options,
+}: {
+  name: string;
+  label: string;
+  options: [value: string, text: string][];
+}) {
+  const value = route.value.query[name] ?? "";
+  // An address may name what is no longer on offer, such as a removed queue.
+  const all = options.some(([v]) => v === value) ? options : [...options, [value, value]];
+  return (
+    <Field label={label}>
+      <select value={value} onChange={(e) => setQuery({ [name]: e.currentTarget.value })}>
+        {all.map(([v, text]) => (
+          <option key={v} value={v}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+// As one text, so that it changes only when the names do.
+const queueNames = computed(() => [...queues.value.keys()].toSorted().join("\n"));
+
+export function QueueFilter() {
+  const names = queueNames.value.split("\n").filter(Boolean);
+  return (
+    <ChoiceFilter
+      name="queue"
+      label={common.queue}
+      options={[["", common.allQueues], ...names.map((n): [string, string] => [n, n])]}
+    />
+  );
+}
+
+export const isFiltered = () => Object.values(route.value.query).some(Boolean);
+
+export function NoMatch({ children }: { children?: ComponentChildren }) {
+  return (
+    <Empty
+      icon={SearchX}
+      title={t.noMatch}
+      actions={<Button onClick={() => go(route.value.page, route.value.rest)}>{t.clear}</Button>}
+    >
+      {children}
+    </Empty>
+  );
+}
