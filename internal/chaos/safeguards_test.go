@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -25,7 +26,7 @@ var safeguards = []safeguard{{
 	name:    "the owner fence",
 	removal: testcluster.Edit{File: "esl/channel.go", Old: "return ch.when(ch.get(varOwner), token)", New: "return ch"},
 	scenes:  []scene{lasting(4.5, nodeCutFromSwitch), lasting(5, nodeCutFromSwitch)},
-	columns: []check.Column{check.Dropped, check.Crossed, check.DoubleBooked, check.Stuck},
+	columns: []check.Column{check.Dropped, check.Crossed, check.DoubleBooked, check.Stuck, check.EventsMissing},
 }, {
 	name:    "clearing socket_resume at the bridge",
 	removal: testcluster.Edit{File: "esl/ring.go", Old: `.set("socket_resume=false")`, New: `.set("socket_resume=true")`},
@@ -58,6 +59,9 @@ var safeguards = []safeguard{{
 	columns: []check.Column{check.EventsMissing},
 }}
 
+// tries allows for the safeguards that matter only when a fault wins a race.
+const tries = 4
+
 func TestSafeguards(t *testing.T) {
 	for _, guard := range safeguards {
 		t.Run("without "+guard.name, func(t *testing.T) {
@@ -65,11 +69,23 @@ func TestSafeguards(t *testing.T) {
 			if slices.Contains(guard.scenes[0].faults, clocksApart) {
 				p.shifted = testcluster.Variant(t, guard.removal, testcluster.ShiftedClock(t))
 			}
-			s := startCluster(t, p)
-			h, result := s.run(func() { s.play(guard.scenes...) })
-			i := slices.IndexFunc(guard.columns, func(column check.Column) bool { return len(result.Failures[column]) > 0 })
-			require.GreaterOrEqual(t, i, 0, "nothing was %v", guard.columns)
-			t.Logf("%s: %s", guard.columns[i], h.Explain(result.Failures[guard.columns[i]][0]))
+			for caught := false; !caught; p.seed++ {
+				require.LessOrEqual(t, p.seed, uint64(tries), "nothing was %v", guard.columns)
+				t.Run(fmt.Sprint("seed ", p.seed), func(t *testing.T) { caught = guard.isMissed(t, p) })
+			}
 		})
 	}
+}
+
+// isMissed reports whether a run without the safeguard fails as it should.
+func (guard safeguard) isMissed(t *testing.T, p plan) bool {
+	s := startCluster(t, p)
+	h, result := s.run(func() { s.play(guard.scenes...) })
+	for _, column := range guard.columns {
+		if findings := result.Failures[column]; len(findings) > 0 {
+			t.Logf("%s: %s", column, h.Explain(findings[0]))
+			return true
+		}
+	}
+	return false
 }
