@@ -133,13 +133,13 @@ func (t *Tenant) mendFork(ctx context.Context) error {
 		}
 		d := &draft{Change: survivor.floor.Begin(t.Now())}
 		d.Events = append(d.Events, gapEvent(t.Now(), t.state.at, GapData{Cause: "failover"}))
+		empty := survivor.floor.Setup() == nil
+		d.rows = t.state.tables.lostFrom(survivor.tables, t.Now(), empty)
 		t.locked(func() {
-			empty := survivor.floor.Setup() == nil
 			if empty || !survivor.term.Began.After(t.state.term.Began) {
 				d.Restore(t.state.floor)
 				d.Reinstate(t.state.floor)
 			}
-			d.rows = t.state.tables.lostFrom(survivor.tables, t.Now(), empty)
 		})
 		commit, _ := survivor.commit(uuid.NewString(), t.name, d)
 		if _, err := t.store.Commit(ctx, t.name, commit); !errors.Is(err, ErrConflict) {

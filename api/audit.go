@@ -65,7 +65,7 @@ func beginTrail(c huma.Context, next func(huma.Context)) {
 }
 
 func (t *trail) ride(tx *acd.Tx) error {
-	if t.settled = true; !tx.Empty() && !t.apart {
+	if t.settled, t.tenant = true, tx.Tenant; !tx.Empty() && !t.apart {
 		t.addTo(tx)
 	}
 	return nil

@@ -54,8 +54,10 @@ func digest(text string) string {
 
 func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
+const accountIDLength = 24
+
 // accountID is a name in a form that is safe in a key, a header and a cookie.
-func accountID(kind, name string) string { return digest(kind + ":" + name)[:24] }
+func accountID(kind, name string) string { return digest(kind + ":" + name)[:accountIDLength] }
 
 func credentialOf(r *http.Request) (credential, error) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
@@ -118,7 +120,7 @@ func identify(ctx context.Context, c credential, read reader) (caller, error) {
 		return caller{}, huma.Error401Unauthorized("the session has ended; sign in again")
 	}
 	places := [][2]string{{acd.DefaultTenant, accountID(tokenKind, adminToken)}}
-	if account != "" {
+	if len(account) == accountIDLength {
 		places = [][2]string{{tenant, account}, places[0]}
 	}
 	for _, place := range places {

@@ -167,8 +167,7 @@ func (k *keyed) finish(ctx context.Context, answer *recorder) {
 		case held.ID != k.attempt.ID:
 			return nil
 		case !held.Done && answer.Status >= http.StatusBadRequest:
-			attempts.Delete(tx, k.key)
-			return nil
+			return attempts.PutUntil(tx, k.key, attempt{}, tx.Rows.Now()) // A deletion would leave a tombstone.
 		}
 		held.Done, held.Over, held.Answer = true, true, locked
 		return k.put(tx, held)

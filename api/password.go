@@ -21,10 +21,11 @@ const (
 
 	// maxHashers bounds the memory of hashing. It also gets at most a quarter of the cores, and one at least.
 	maxHashers = 4
-	// maxStrangers and maxPerAddress bound the sign-ins that wait from browsers that have not signed in before.
-	maxStrangers  = 64
-	maxPerAddress = 16
-	hashWait      = 10 * time.Second
+	// maxStrangers bounds the sign-ins that wait from browsers that have not signed in before.
+	maxStrangers = 64
+	// maxWaitingEach bounds those that wait from one stranger's address, or from one known account.
+	maxWaitingEach = 16
+	hashWait       = 10 * time.Second
 )
 
 // A password is an Argon2id hash, with the settings that made it.
@@ -52,28 +53,29 @@ func (p password) seal(purpose string) string {
 	return hex.EncodeToString(vault(p.Key).seal(purpose))
 }
 
+// An asker is a stranger's network, or else an account that has shown who it is.
+type asker struct{ stranger, account string }
+
 // hashers rations hashing, so that sign-ins cannot starve routing, nor strangers those who are known.
 type hashers struct {
 	slots chan struct{}
 
 	mu        sync.Mutex
 	strangers int
-	byAddress map[string]int
+	waiting   map[asker]int
 }
 
 func newHashers() *hashers {
-	return &hashers{slots: make(chan struct{}, min(maxHashers, max(1, runtime.GOMAXPROCS(0)/4))), byAddress: map[string]int{}}
+	return &hashers{slots: make(chan struct{}, min(maxHashers, max(1, runtime.GOMAXPROCS(0)/4))), waiting: map[asker]int{}}
 }
 
 var errHashersBusy = tooSoon("too many people are signing in", time.Second)
 
-// do waits for a turn. The address is a stranger's, or empty.
-func (h *hashers) do(ctx context.Context, address string, work func() error) error {
-	if address != "" {
-		defer h.count(address, -1)
-		if !h.count(address, 1) {
-			return errHashersBusy
-		}
+// do waits for a turn.
+func (h *hashers) do(ctx context.Context, who asker, work func() error) error {
+	defer h.count(who, -1)
+	if !h.count(who, 1) {
+		return errHashersBusy
 	}
 	ctx, cancel := context.WithTimeout(ctx, hashWait)
 	defer cancel()
@@ -86,19 +88,22 @@ func (h *hashers) do(ctx context.Context, address string, work func() error) err
 	}
 }
 
-func (h *hashers) count(address string, change int) (room bool) {
+func (h *hashers) count(who asker, change int) (room bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.strangers += change
-	if h.byAddress[address] += change; h.byAddress[address] == 0 {
-		delete(h.byAddress, address)
+	if h.waiting[who] += change; h.waiting[who] == 0 {
+		delete(h.waiting, who)
 	}
-	return h.strangers <= maxStrangers && h.byAddress[address] <= maxPerAddress
+	if who.stranger != "" {
+		h.strangers += change
+	}
+	return h.waiting[who] <= maxWaitingEach && (who.stranger == "" || h.strangers <= maxStrangers)
 }
 
+// hash hashes a new password for the request's principal.
 func (h *hashers) hash(ctx context.Context, text string) (password, error) {
-	p := unsetPassword()
-	err := h.do(ctx, "", func() error {
+	p, by := unsetPassword(), principalOf(ctx)
+	err := h.do(ctx, asker{account: by.Tenant + "/" + by.actor()}, func() error {
 		p.Key = p.derive(text)
 		return nil
 	})

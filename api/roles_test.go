@@ -100,6 +100,19 @@ func guarded(t *testing.T) site {
 	return s
 }
 
+// site returns a guarded site. For a route that reads history, that has caught up.
+func (r rule) site(t *testing.T) site {
+	s := guarded(t)
+	if strings.Contains(r.route, "/history/") || strings.Contains(r.route, "/reports/") {
+		require.Eventually(t, func() bool {
+			found, _ := s.status(admin, "GET /v1/history/contacts/w", "")
+			current, _ := s.status(admin, "GET /v1/reports/calls", "")
+			return found == http.StatusOK && current == http.StatusOK
+		}, time.Minute, 20*time.Millisecond)
+	}
+	return s
+}
+
 // status sends a request, and returns its status and as much of its body as a stream sends first.
 func (s site) status(token, route, body string) (int, string) {
 	method, path, _ := strings.Cut(route, " ")
@@ -161,7 +174,7 @@ func TestEveryRouteAgainstEveryRoleAndASecondTenant(t *testing.T) {
 	for _, r := range rules {
 		t.Run(r.request(""), func(t *testing.T) {
 			t.Parallel()
-			s := guarded(t)
+			s := r.site(t)
 			tokens := map[callers]string{
 				byNobody: "wrong", byAgent: s.token(api.RoleAgent, "a"), byReadOnly: s.token(api.RoleReadOnly, ""),
 				byScoped: s.token(api.RoleSupervisor, "", "sales"), bySupervisor: s.token(api.RoleSupervisor, ""),
@@ -179,15 +192,19 @@ func TestEveryRouteAgainstEveryRoleAndASecondTenant(t *testing.T) {
 			}
 			require.Equal(t, before, s.head(), "a refused request changed something")
 
+			control := r.site(t)
+			control.grantWishes()
+			usual, _ := control.status(admin, r.request(""), r.body)
+			require.NotContains(t, []int{400, 422, 500}, usual, "the row's body or path is wrong")
 			s.grantWishes()
 			for who := byNobody; who <= byCluster; who <<= 1 {
 				if r.who&who == 0 {
 					continue
 				}
 				status, body := s.status(tokens[who], r.request(""), r.body)
-				// Only the first is sure to find things as they were: the contact may have gone since, and the agent with it.
-				if first := r.who&(who-1) == 0; first {
-					assert.NotContains(t, []int{400, 422}, status, "caller %b: %s", who, body)
+				// After a change, the next caller may find its object gone.
+				if first := r.who&(who-1) == 0; first || strings.HasPrefix(r.route, "GET") {
+					assert.Equal(t, usual, status, "caller %b: %s", who, body)
 				}
 				assert.NotContains(t, []int{401, 403, 500}, status, "caller %b: %s", who, body)
 				if who&forAdmins == 0 {

@@ -130,15 +130,15 @@ func (s *server) prove(ctx context.Context, tenant, name, text, from, known stri
 	if !exists {
 		u.Password = unsetPassword()
 	}
-	stranger := from
+	asking := asker{stranger: from}
 	if same(known, u.Password.seal(knownCookie)) && exists {
-		stranger = ""
+		asking = asker{account: tenant + "/" + name}
 	}
-	who, proved = u.caller(tenant, name), proof{u.Password, allowances(accountID(userKind, name), stranger)}
+	who, proved = u.caller(tenant, name), proof{u.Password, allowances(accountID(userKind, name), asking.stranger)}
 	if err := throttled(rows, proved.spent); err != nil {
 		return who, proved, err
 	}
-	err = s.hashers.do(ctx, stranger, func() error {
+	err = s.hashers.do(ctx, asking, func() error {
 		var last bool
 		if err := t.Transact(ctx, func(tx *acd.Tx) error {
 			last = false

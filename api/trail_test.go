@@ -34,7 +34,7 @@ func TestEveryChangeCarriesOneAuditEntryAndNoSecret(t *testing.T) {
 			t.Parallel()
 			s := guarded(t)
 			before := len(s.log())
-			if waits := strings.Contains(r.route, "/v1/contacts/"); waits {
+			if strings.Contains(r.route, "/v1/contacts/") {
 				s.grantWishes()
 			}
 			status, _ := s.status(admin, r.request(""), r.body)
