@@ -5,6 +5,7 @@ package chaos
 import (
 	"cmp"
 	"flag"
+	"slices"
 	"testing"
 	"time"
 
@@ -51,7 +52,6 @@ func TestChaos(t *testing.T) {
 		s.printLogSize()
 	})
 	t.Run("single machine", func(t *testing.T) {
-		// With no events to date the offers, order shows only in a long queue.
 		p.agents, p.lines = max(p.agents/3, 12), 5
 		s := startMachine(t, p)
 		mustCover(t, s.mustPass(func() {
@@ -81,6 +81,7 @@ func (s *site) eachKind() []scene {
 		lasting(2, redisRestarted), lasting(4, redisUnreachable), lasting(0, redisFailedOver), lasting(0, redisLostWrites),
 		lasting(0, nodeFarFromRedis, redisLostWrites),
 		lasting(2, kafkaDown), lasting(3, kafkaSlow), lasting(1, kafkaRecreated),
+		lasting(4, analyticsKilled), lasting(5, analyticsFrozen), lasting(2, postgresKilled),
 		lasting(3, switchCrashed), lasting(1, switchUnreachable),
 	}
 	s.random.Shuffle(len(scenes), func(i, j int) { scenes[i], scenes[j] = scenes[j], scenes[i] })
@@ -97,6 +98,9 @@ func (s *site) drawScene() scene {
 		}
 	}
 	draw(45, kafkaSlow, kafkaSlow, kafkaSlow, kafkaRecreated, kafkaRecreated, kafkaRecreated, kafkaDown)
+	if !slices.Contains(faults, kafkaDown) { // Nothing is fed meanwhile.
+		draw(20, analyticsKilled, analyticsFrozen, postgresKilled)
+	}
 	seconds := 0.3 + 2*s.random.Float64()
 	switch part := s.random.IntN(10); {
 	case part < 1:

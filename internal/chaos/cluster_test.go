@@ -18,12 +18,12 @@ import (
 	"holdfast/internal/testserver"
 )
 
-// A cluster is three nodes and two workers, on Redis under Sentinel and on Kafka.
+// A cluster is three nodes, two workers and two analytics processes, on Redis under Sentinel, Kafka and PostgreSQL.
 type cluster struct {
-	nodes, workers []*testcluster.Holdfast
-	redis          *testserver.Sentinel
-	kafka          *testserver.Kafka
-	stream
+	nodes, workers, analysts []*testcluster.Holdfast
+	redis                    *testserver.Sentinel
+	kafka                    *testserver.Kafka
+	postgres                 *testserver.Postgres
 	// Only the first node is behind proxies. The others meet the network as it is.
 	toRedis    []*testserver.Proxy
 	fromSwitch *testserver.Proxy
@@ -35,14 +35,18 @@ type cluster struct {
 func startCluster(t *testing.T, p plan) *site {
 	s := newSite(t, p)
 	s.cluster = &cluster{redis: testserver.StartSentinel(t), kafka: testserver.StartKafka(t, testserver.KafkaOptions{Proxied: true})}
-	s.severed = map[*check.Kind]int{}
+	s.postgres, s.severed = testserver.StartPostgres(t), map[*check.Kind]int{}
 	s.failOverAfter(never)
 	process := func(name, role, redis string) *testcluster.Holdfast {
 		return s.newProcess(name, "--roles", role, "--redis", redis, "--kafka", s.kafka.Addr)
 	}
 	var routed string
 	routed, s.toRedis = s.redis.Route()
-	s.hub = process("api", "api", s.redis.URL)
+	s.hub = process("api", "api", s.redis.URL).With("--database", s.postgres.URL)
+	for i := range 2 { // They go round the proxy, so that they can finish a topic while nothing is added to it.
+		s.analysts = append(s.analysts, s.newProcess(fmt.Sprint("analytics ", i),
+			"--roles", "analytics", "--redis", s.redis.URL, "--kafka", s.kafka.DirectAddr(), "--database", s.postgres.URL))
+	}
 	s.nodes = []*testcluster.Holdfast{process("node 0", "esl", routed), process("node 1", "esl", s.redis.URL), process("node 2", "esl", s.redis.URL)}
 	s.workers = []*testcluster.Holdfast{process("worker 0", "worker", s.redis.URL), process("worker 1", "worker", s.redis.URL)}
 	s.fromSwitch = testserver.StartProxy(t, s.nodes[0].ESL)
@@ -55,7 +59,7 @@ func startCluster(t *testing.T, p plan) *site {
 		proxy := testserver.StartProxy(t, address)
 		s.inbound, switchFlags = append(s.inbound, proxy), append(switchFlags, "--switch", "esl://:"+password+"@"+proxy.Addr)
 	}
-	for _, h := range slices.Concat(s.workers, s.nodes) {
+	for _, h := range slices.Concat(s.workers, s.nodes, s.analysts) {
 		h.With(switchFlags...).Start()
 	}
 	for _, node := range s.nodes {

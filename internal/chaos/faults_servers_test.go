@@ -86,6 +86,10 @@ var kafkaSlow = &fault{check.Kind{Name: "Kafka slow", Harmless: true}, func(s *s
 var kafkaRecreated = &fault{check.Kind{Name: "Kafka's topics recreated", Harmless: true}, func(s *site, _ *check.Fault) func() {
 	s.kafka.Proxy.Cut()
 	s.readEvents()
+	for _, h := range s.analysts { // They would create the topic again at once.
+		h.Freeze()
+		defer h.Thaw()
+	}
 	s.kafka.DeleteTopic(eventsTopic)
 	s.kafka.DeleteTopic(assignmentsTopic)
 	testserver.Until(s, "the events topic is gone", func() error {

@@ -126,7 +126,7 @@ var everyNodeDown = &fault{check.Kind{Name: "nodes all down", Outage: true, NoNo
 }}
 
 var rollingRestart = &fault{check.Kind{Name: "rolling restart"}, func(s *site, _ *check.Fault) func() {
-	for _, h := range slices.Concat(s.nodes, s.workers, []*testcluster.Holdfast{s.hub}) {
+	for _, h := range slices.Concat(s.nodes, s.workers, s.analysts, []*testcluster.Holdfast{s.hub}) {
 		s.terminate(h)
 		h.Start()
 	}

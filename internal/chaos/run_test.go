@@ -20,16 +20,15 @@ func (s *site) run(inflict func()) (*check.History, check.Result) {
 	tr := s.startTraffic()
 	time.Sleep(warmUp)
 	inflict()
-	h := &check.History{Leftovers: tr.finish(s.patience), Agents: map[string]check.Agent{}, WithKafka: s.cluster != nil}
+	h := &check.History{Leftovers: tr.finish(s.patience), Agents: map[string]check.Agent{}, WithEvents: true}
 	h.Calls, h.Rings, h.Faults = s.calls, s.rings, s.faults
 	for _, tn := range s.tenants {
 		for _, a := range tn.agents {
 			h.Agents[a.id] = check.Agent{Tenant: tn.name, Queues: a.queues}
 		}
 	}
-	if h.WithKafka {
-		h.Events = s.allEvents()
-	}
+	h.Events = s.allEvents()
+	h.Reports = s.reports()
 	result := check.Check(h)
 	fmt.Printf("\n%s: seed %d, %d agents, %s\n\n%s\n", s.Name(), s.seed, s.agents, s.now().Round(time.Second), result)
 	return h, result

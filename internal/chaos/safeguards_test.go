@@ -57,6 +57,16 @@ var safeguards = []safeguard{{
 	removal: testcluster.Edit{File: "acd/relay.go", Old: "eventMessages(events)); refusal != nil", New: "eventMessages(events)); false"},
 	scenes:  []scene{lasting(1, kafkaDown)},
 	columns: []check.Column{check.EventsMissing},
+}, {
+	name:    "counting a contact afresh when more of it arrives",
+	removal: testcluster.Edit{File: "analytics/history/contacts.go", Old: "w.ledger.countContact(j, -1)", New: ""},
+	scenes:  []scene{lasting(1, analyticsKilled)},
+	columns: []check.Column{check.ReportsDiffer},
+}, {
+	name:    "feeding history a failed batch again",
+	removal: testcluster.Edit{File: "acd/feed.go", Old: "f.failed = true\n\t\treturn err", New: "return nil"},
+	scenes:  []scene{lasting(2, postgresKilled)},
+	columns: []check.Column{check.ReportsDiffer},
 }}
 
 // tries allows for the safeguards that matter only when a fault wins a race.

@@ -48,6 +48,7 @@ type site struct {
 	*testing.T
 	plan
 	recorder
+	stream
 	random   *rand.Rand
 	phones   testswitch.Site
 	switches []telephony.Switch
@@ -154,11 +155,12 @@ func (s *site) staff() {
 // startMachine starts the default: one process, on SQLite.
 func startMachine(t *testing.T, p plan) *site {
 	s := newSite(t, p)
-	s.hub = s.newProcess("holdfast")
+	s.hub = s.newProcess("holdfast", "--webhook-allow", "127.0.0.1")
 	s.startSwitches(s.hub.ESL)
 	s.hub.WithSwitches(s.switches...).Start()
 	s.staff()
 	s.began = time.Now()
+	s.hookEvents()
 	return s
 }
 

@@ -68,6 +68,9 @@ func StartKafka(t testing.TB, o KafkaOptions) *Kafka {
 	return k
 }
 
+// DirectAddr is a listener that no option affects.
+func (k *Kafka) DirectAddr() string { return k.adminAddr }
+
 // Start starts the broker, and returns when it serves clients.
 func (k *Kafka) Start() {
 	k.Process.t.Helper()

@@ -24,10 +24,11 @@ const (
 	Reordered     Column = "reordered"
 	Stuck         Column = "stuck"
 	EventsMissing Column = "events missing"
+	ReportsDiffer Column = "reports differ"
 )
 
 // Columns lists them in the table's order.
-var Columns = []Column{Dropped, Crossed, DoubleBooked, Reordered, Stuck, EventsMissing}
+var Columns = []Column{Dropped, Crossed, DoubleBooked, Reordered, Stuck, EventsMissing, ReportsDiffer}
 
 // A Finding is one count in a column.
 type Finding struct {
@@ -49,6 +50,7 @@ type Result struct {
 	// Contested counts the pairs of callers whose order was checked.
 	Contested int
 	Traffic
+	Agreement
 	Rows []*Row
 	// Late holds the waits that were longer than their goals. They are no failures, since they depend on the machine.
 	Late []Finding
@@ -65,6 +67,8 @@ type story struct {
 	talkAt time.Duration
 	// events holds no repeats.
 	events []Event
+	// inGap and unreached say that the call is counted in InGap or Unreached.
+	inGap, unreached bool
 }
 
 type checker struct {
@@ -92,13 +96,16 @@ func Check(h *History) Result {
 		c.checkDropped(s)
 		c.checkCrossed(s)
 		c.checkLosers(s)
-		if h.WithKafka {
+		if h.WithEvents {
 			c.checkEvents(s)
 		}
 	}
 	c.checkBookings()
 	c.checkOrder()
 	c.checkForksAreMarked()
+	if h.Reports != nil {
+		c.checkReports()
+	}
 	for _, what := range h.Leftovers {
 		c.fail(Stuck, 0, "", "%s", what)
 	}
@@ -147,7 +154,7 @@ func (c *checker) gatherEvents() {
 		} else if s != nil {
 			s.events = append(s.events, e)
 		} else {
-			c.fail(EventsMissing, e.At, "", "Kafka tells of %q, who never called", e.Caller)
+			c.fail(EventsMissing, e.At, "", "an event tells of %q, who never called", e.Caller)
 		}
 	}
 	c.Gaps = len(c.gaps)

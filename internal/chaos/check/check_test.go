@@ -13,7 +13,7 @@ const sec = time.Second
 
 // twoCalls is a clean run. Both callers hold; the agent talks to the older from 10 s to 14 s, and to the younger from 20 s to 24 s.
 func twoCalls() *History {
-	h := &History{WithKafka: true, Agents: map[string]Agent{
+	h := &History{WithEvents: true, Agents: map[string]Agent{
 		"a": {Tenant: "t", Queues: []string{"q"}}, "b": {Tenant: "t", Queues: []string{"q"}},
 	}}
 	h.serve("older", 1*sec, 10*sec)
@@ -70,10 +70,10 @@ func TestEachFailureShowsInItsColumnAndNoOther(t *testing.T) {
 			h.Calls[0].Heard = append(h.Calls[0].Heard, Heard{12 * sec, Music, nil})
 		}, Dropped},
 		"an agent picks up in vain": {func(h *History) {
-			h.WithKafka = false
+			h.WithEvents = false
 			h.Rings = slices.Insert(h.Rings, 0, &Ring{Agent: "b", Shown: "older", Answered: 5 * sec, Leg: Leg{Began: 4 * sec, Ended: 8 * sec, EndedBy: BySwitch}})
 		}, Dropped},
-		"a call is lost with no crash": {func(h *History) { h.WithKafka, h.Calls[0].EndedBy = false, ByCrash }, Dropped},
+		"a call is lost with no crash": {func(h *History) { h.WithEvents, h.Calls[0].EndedBy = false, ByCrash }, Dropped},
 		"a call is lost in its switch's crash": {func(h *History) {
 			h.Calls[0].EndedBy, h.event("olderended").Outcome = ByCrash, "lost"
 			h.Faults = []*Fault{{Kind: &Kind{Crash: true}, Start: 14 * sec, End: 15 * sec}}
@@ -85,14 +85,14 @@ func TestEachFailureShowsInItsColumnAndNoOther(t *testing.T) {
 
 		"a phone rings during a call": {func(h *History) { h.Rings[0].Ended = 21 * sec }, DoubleBooked},
 		"two phones ring for one caller": {func(h *History) {
-			h.WithKafka = false
+			h.WithEvents = false
 			h.Rings = slices.Insert(h.Rings, 0, &Ring{Agent: "b", Shown: "older", Leg: Leg{Began: 9 * sec, Ended: 11 * sec, EndedBy: BySwitch}})
 		}, DoubleBooked},
 
 		"a younger caller goes first": {(*History).overtake, Reordered},
 		"a younger caller goes first, by the phones alone": {func(h *History) {
 			h.overtake()
-			h.WithKafka, h.Events = false, nil
+			h.WithEvents, h.Events = false, nil
 		}, Reordered},
 		"the older caller had been offered": {func(h *History) {
 			h.overtake()

@@ -35,7 +35,7 @@ func (s *story) offersOfRings() map[*Ring]Event {
 // ending. A gap event excuses lost steps of the calls that it marks, and never the lack of an ending.
 func (c *checker) checkEvents(s *story) {
 	if len(s.events) == 0 && len(s.rings) == 0 && s.first(Prompt, Music) == 0 {
-		c.Unreached++
+		c.Unreached, s.unreached = c.Unreached+1, true
 		return
 	}
 	unwitnessed := c.unwitnessed(s)
@@ -45,7 +45,7 @@ func (c *checker) checkEvents(s *story) {
 		c.fail(EventsMissing, s.Ended, s.Number, "%s", wrongEnding)
 	case wrongSteps == "":
 	case unwitnessed || c.inFork(s):
-		c.InGap++
+		c.InGap, s.inGap = c.InGap+1, true
 	default:
 		c.fail(EventsMissing, s.Ended, s.Number, "%s", wrongSteps)
 	}

@@ -72,7 +72,7 @@ func (c *checker) checkFeatures(s *story) {
 			c.fail(DoubleBooked, r.Began, s.Number, "%s was rung though another agent had the caller", r.Agent)
 		}
 	}
-	if c.WithKafka {
+	if c.WithEvents {
 		c.checkVisits(s)
 	}
 }
@@ -179,7 +179,7 @@ func (c *checker) checkVisits(s *story) {
 	switch {
 	case wrongSteps == "":
 	case c.unwitnessed(&whole) || c.inFork(&whole):
-		c.InGap++
+		c.InGap, s.inGap = c.InGap+1, true
 	default:
 		c.fail(EventsMissing, s.Ended, s.Number, "%s", wrongSteps)
 	}

@@ -12,7 +12,7 @@ import (
 // oneCall is a clean run in which a talks to the caller from 11 s to 14 s. Only b and c serve the queue "other".
 func oneCall() *History {
 	both := Agent{Tenant: "t", Queues: []string{"q", "other"}}
-	h := &History{WithKafka: true, Agents: map[string]Agent{"a": {Tenant: "t", Queues: []string{"q"}}, "b": both, "c": both}}
+	h := &History{WithEvents: true, Agents: map[string]Agent{"a": {Tenant: "t", Queues: []string{"q"}}, "b": both, "c": both}}
 	h.serve("x", 1*sec, 10*sec)
 	return h
 }
@@ -131,7 +131,7 @@ func TestEachFailureOfAFeatureShowsInItsColumnAndNoOther(t *testing.T) {
 		"a cancelled consultation hands over": {handedOver, func(h *History) { h.Calls[0].Transfer.Cancelled = 17 * sec }, Crossed},
 		"a colleague is hung up on unasked":   {takenBack, func(h *History) { h.Calls[0].Transfer.Cancelled = 0 }, Dropped},
 		"two colleagues are rung": {takenBack, func(h *History) {
-			h.WithKafka = false
+			h.WithEvents = false
 			h.ring("c", 15*sec, 0, 16*sec, BySwitch)
 		}, DoubleBooked},
 
@@ -149,11 +149,11 @@ func TestEachFailureOfAFeatureShowsInItsColumnAndNoOther(t *testing.T) {
 			h.Calls[0].Returns = append(h.Calls[0].Returns, &Ring{Leg: Leg{Began: 25 * sec, Ended: 26 * sec, EndedBy: ByPhone}})
 		}, DoubleBooked},
 		"an agent is rung once it is made": {calledBack, func(h *History) {
-			h.WithKafka = false
+			h.WithEvents = false
 			h.ring("c", 25*sec, 0, 26*sec, BySwitch)
 		}, DoubleBooked},
 		"an agent picks up, and nobody is rung": {calledBack, func(h *History) {
-			h.WithKafka = false
+			h.WithEvents = false
 			h.ring("c", 10*sec, 11*sec, 12*sec, BySwitch)
 			slices.Reverse(h.Rings)
 		}, Dropped},

@@ -1,5 +1,5 @@
-// Package check judges a run under faults by what its phones saw, what Kafka
-// holds, and what REST shows at the end. It imports nothing of Holdfast's, so
+// Package check judges a run under faults by what its phones saw, the events,
+// and what REST shows at the end. It imports nothing of Holdfast's, so
 // it cannot share a mistake with it.
 //
 // Times count from the start of the run, and zero means never.
@@ -16,9 +16,11 @@ type History struct {
 	Calls  []*Call
 	// Rings are in the order in which they began.
 	Rings []*Ring
-	// Events are in Kafka's order, repeats included. They are judged only WithKafka.
-	Events    []Event
-	WithKafka bool
+	// Events are in the order of Kafka or a webhook, repeats included. They are judged only WithEvents.
+	Events     []Event
+	WithEvents bool
+	// Reports are judged unless they are nil.
+	Reports *Reports
 	// Faults are in the order in which they began.
 	Faults []*Fault
 	// Leftovers describes each contact that outlived the traffic, and each agent who was not free after it.

@@ -39,7 +39,7 @@ func (r Result) String() string {
 		{"calls with steps lost in a marked gap", r.InGap},
 		{"calls that ended before reaching a node, with no events", r.Unreached},
 		{"agents who picked up while every node was down, in vain", r.InVain},
-	}), table(r.rows()), table(faults)}, "\n")
+	}), table(r.Traffic.rows()), table(r.Agreement.rows()), table(faults)}, "\n")
 }
 
 func against(took, goal time.Duration) string {
@@ -98,7 +98,7 @@ func (h *History) Explain(f Finding) string {
 	}
 	for _, e := range h.Events {
 		if e.Caller == f.Caller && f.Caller != "" {
-			add(e.At, "Kafka: %s %s %s (seen at %s)", e.Step, e.Agent, e.Outcome, e.Seen.Round(time.Millisecond))
+			add(e.At, "event: %s %s %s (seen at %s)", e.Step, e.Agent, e.Outcome, e.Seen.Round(time.Millisecond))
 		}
 	}
 	for _, fault := range h.Faults {
