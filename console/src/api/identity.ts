@@ -22,3 +22,5 @@ export const supervises = (who: Who) => isAdmin(who) || who?.role === "superviso
 export const watches = (who: Who) => supervises(who) || who?.role === "read_only";
 /** Limited to some queues. */
 export const isScoped = (who: Who) => Boolean(who?.queues?.length);
+
+export const runsSite = (who: Who) => supervises(who) && !isScoped(who);

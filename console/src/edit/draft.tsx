@@ -28,6 +28,8 @@ export function useDraft(first: Version, source: Source) {
   const doc = changed(base.doc, changes.values());
   return {
     doc,
+    /** What the changes would replace. */
+    base: base.doc,
     isNew: base.tag === undefined,
     theirs,
     get: (path: Path) => valueAt(doc, path),

@@ -36,6 +36,10 @@ export const dateTime = times({ dateStyle: "medium", timeStyle: "medium" });
 /** The site's date, as 2026-04-03, which is how Sweden writes it. */
 export const day = times({ dateStyle: "short" }, "sv-SE");
 
+const collator = new Intl.Collator(undefined, { numeric: true });
+/** Orders names as people do: agent-9 before agent-10. */
+export const byName = (a: string, b: string) => collator.compare(a, b);
+
 /** A length of time, as 0:07, 12:30 or 1:02:03. */
 export function clock(seconds: number | null | undefined): string {
   if (seconds == null) return blank;

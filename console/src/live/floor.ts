@@ -1,7 +1,7 @@
 // The floor as it is now. Every page reads this one copy, which stream.ts keeps current.
 import { batch, signal, type Signal } from "@preact/signals";
 import type { Schema } from "../api/client";
-import { timeZone } from "../i18n/format";
+import { byName, timeZone } from "../i18n/format";
 import { setServerTime } from "./clock";
 
 export { now } from "./clock";
@@ -12,6 +12,7 @@ export type Contact = Schema<"Contact">;
 export type Alert = Schema<"Alert">;
 export type Message = Schema<"StreamMessage">;
 
+// Each is in the order of its keys.
 const table = <T>() => signal<ReadonlyMap<string, T>>(new Map());
 
 export const agents = table<Agent>();
@@ -34,8 +35,9 @@ export function apply(message: Message, snapshot: boolean) {
     if (!snapshot && !changed?.length && !removed?.length) return;
     const next = new Map(snapshot ? [] : into.peek());
     for (const key of removed ?? []) next.delete(key);
+    const kept = next.size;
     for (const item of changed ?? []) next.set(id(item), item);
-    into.value = next;
+    into.value = next.size === kept ? next : new Map([...next].sort(([a], [b]) => byName(a, b)));
   }
   batch(() => {
     setServerTime(message.time);

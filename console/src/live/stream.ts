@@ -11,8 +11,8 @@ const silence = 5000;
 // A snapshot of many agents takes a while on a slow line.
 const patience = 20000;
 
-/** Follows the floor until the function returned is called. `onRefused` is a cue to check the session. */
-export function follow(onRefused: () => void): () => void {
+/** Follows the floor until the function returned is called. `onBreak` is a cue to check the session, whose change ends a stream. */
+export function follow(onBreak: () => void): () => void {
   let source: EventSource | undefined;
   let [staleTimer, retryTimer] = [0, 0];
 
@@ -39,7 +39,7 @@ export function follow(onRefused: () => void): () => void {
     opened.addEventListener("update", receive);
     // EventSource gives up for good on a proxy's 502, so the retrying is ours. Screens spread theirs out.
     opened.addEventListener("error", () => {
-      if (opened.readyState === EventSource.CLOSED) onRefused();
+      onBreak();
       opened.close();
       reconnectIn(500 + 1500 * Math.random());
     });

@@ -5,7 +5,10 @@ import { blank, clock } from "../i18n/format";
 import { now } from "../live/clock";
 import { Badge } from "./layout";
 
-type Agent = Pick<Schema<"Agent">, "state" | "reason" | "activity" | "state_since" | "activity_since">;
+type Agent = Pick<
+  Schema<"Agent">,
+  "state" | "reason" | "activity" | "state_since" | "activity_since" | "contact" | "direct_calls"
+>;
 
 /** Each has a shape of its own, so that none is told by colour alone. */
 export const looks = {
@@ -21,6 +24,7 @@ export type Doing = keyof typeof looks;
 
 /** An agent's state and activity in one word, and when that began. A call outranks their choice. */
 export function doing(a: Agent): { what: Doing; since?: string } {
+  if (a.direct_calls && !a.contact) return { what: "talking" }; // Nobody noted when it began.
   if (a.activity && a.activity !== "idle") return { what: a.activity, since: a.activity_since };
   const since = Date.parse(a.activity_since ?? "") > Date.parse(a.state_since ?? "") ? a.activity_since : a.state_since;
   return a.state === "ready" ? { what: "idle", since } : { what: a.state ?? "offline", since };

@@ -103,6 +103,7 @@ export function confirm(q: Question) {
 }
 
 export function Confirmation() {
+  useLayoutEffect(() => () => void (question.value = null), []); // It is not for whoever signs in next.
   const q = question.value;
   return (
     q && (

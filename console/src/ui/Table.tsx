@@ -2,6 +2,7 @@ import { ArrowDown, ArrowUp } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { common } from "../i18n/common";
+import { byName } from "../i18n/format";
 
 export interface Column<T> {
   /** An empty title is for a column of buttons. */
@@ -36,9 +37,8 @@ interface TableProps<T> {
 const rowHeight = 41; // As .windowed has it.
 const spareRows = 10;
 
-const collator = new Intl.Collator(undefined, { numeric: true });
 const compare = (a: number | string, b: number | string) =>
-  typeof a === "number" && typeof b === "number" ? a - b : collator.compare(String(a), String(b));
+  typeof a === "number" && typeof b === "number" ? a - b : byName(String(a), String(b));
 
 export function Table<T>({ label, columns: given, rows, rowKey, rowClass, empty, windowed }: TableProps<T>) {
   const [order, setOrder] = useState({ column: -1, sign: 1 });

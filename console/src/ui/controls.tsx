@@ -20,6 +20,25 @@ export function Button({ kind, icon: Icon, compact, label, children, ...rest }: 
   );
 }
 
+/** An action on a row: its text where there is room, and its icon on a phone. The label says which row. */
+export function RowButton({
+  icon,
+  text,
+  label,
+  onClick,
+}: {
+  icon: LucideIcon;
+  text: string;
+  label: string;
+  onClick: () => void;
+}) {
+  return (
+    <Button kind="quiet" compact icon={icon} label={label} onClick={onClick}>
+      <span class="minor">{text}</span>
+    </Button>
+  );
+}
+
 /** Labels the one input, select or textarea inside it. */
 export function Field({ label, hint, children }: { label: string; hint?: string; children: ComponentChildren }) {
   return (

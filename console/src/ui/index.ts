@@ -1,8 +1,8 @@
 import "./ui.css";
 
 export { AgentStatus, doing, looks, Since, type Doing } from "./AgentStatus";
-export { Chart } from "./Chart";
-export { Button, Check, Field, Segmented, textIn } from "./controls";
+export { Chart, type Series } from "./Chart";
+export { Button, Check, Field, RowButton, Segmented, textIn } from "./controls";
 export { confirm, Dialog, FormDialog, useSubmit } from "./Dialog";
 export { Badge, Card, Empty, Facts, Notice, Page, Stat, type Tone } from "./layout";
 export { Loaded, Loading, useLoad, type Load } from "./Loaded";

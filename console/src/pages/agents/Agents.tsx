@@ -10,7 +10,7 @@ import { common } from "../../i18n/common";
 import { type Agent, agents } from "../../live/floor";
 import { Live, QueueFilter } from "../../live/Live";
 import { inChosenStanding, standingColumns, Standings, team } from "../../live/team";
-import { Button, Card, confirm, Empty, Page, Table } from "../../ui";
+import { Button, Card, confirm, Empty, Page, RowButton, Table } from "../../ui";
 import { AgentDialog } from "./AgentDialog";
 import { SkillsDialog, StateDialog } from "./ChangeDialogs";
 import { t } from "./strings";
@@ -146,15 +146,14 @@ function Buttons({ agent: { id, activity }, onOpen }: { agent: Agent; onOpen: (o
     });
   return (
     <>
-      {activity !== "idle" && <Button kind="quiet" compact icon={Unplug} label={t.release(id)} onClick={release} />}
-      <Button
-        kind="quiet"
-        compact
+      {activity !== "idle" && <RowButton text={t.releaseSubmit} icon={Unplug} label={t.release(id)} onClick={release} />}
+      <RowButton
+        text={common.state}
         icon={ToggleRight}
         label={t.stateOf(id)}
         onClick={() => onOpen({ dialog: "state", ids: [id] })}
       />
-      <Button kind="quiet" compact icon={Pencil} label={t.edit(id)} onClick={() => onOpen({ dialog: "profile", id })} />
+      <RowButton text={common.edit} icon={Pencil} label={t.edit(id)} onClick={() => onOpen({ dialog: "profile", id })} />
     </>
   );
 }

@@ -19,10 +19,10 @@ import { blank, clock, number } from "../../i18n/format";
 import { named } from "../../i18n/strings";
 import { type Contact, contacts } from "../../live/floor";
 import { chosenQueue, Live, QueueFilter } from "../../live/Live";
-import { Badge, Button, Card, Empty, Page, Segmented, Since, Table } from "../../ui";
+import { Badge, Card, Empty, Page, RowButton, Segmented, Since, Table } from "../../ui";
 import { MonitorDialog, MoveDialog, PriorityDialog } from "./ActionDialogs";
 import { callerOf, isWaiting } from "./contact";
-import { modes, phases, t } from "./strings";
+import { actions, modes, phases, t } from "./strings";
 import { WhyDialog } from "./WhyDialog";
 
 export const callersPage: PageDef = {
@@ -97,7 +97,7 @@ function List({ onOpen }: { onOpen: Open }) {
               {
                 title: common.queue,
                 minor: true,
-                width: "13%",
+                width: "10%",
                 cell: (c) => (c.moving_to ? `${c.queue} → ${c.moving_to}` : c.queue || blank),
                 sort: (c) => c.queue,
               },
@@ -118,14 +118,14 @@ function List({ onOpen }: { onOpen: Open }) {
                 title: t.priority,
                 numeric: true,
                 minor: true,
-                width: "6rem",
+                width: "5.5rem",
                 cell: (c) =>
                   c.priority_seconds ? (c.priority_seconds > 0 ? "+" : "−") + clock(Math.abs(c.priority_seconds)) : "",
               },
               {
                 title: common.agent,
                 minor: true,
-                width: "20%",
+                width: "16%",
                 cell: (c) => c.offers.map((o) => (o.role ? `${o.agent} (${named(modes, o.role)})` : o.agent)).join(", "),
               },
               { title: "", width: "var(--buttons-width)", cell: (c) => <Buttons contact={c} onOpen={onOpen} /> },
@@ -139,7 +139,13 @@ function List({ onOpen }: { onOpen: Open }) {
 
 function Caller({ contact: c }: { contact: Contact }) {
   const kind = c.outbound ? t.outbound : c.callback ? t.callback : undefined;
-  const notes = [kind, c.caller_name !== c.caller && c.caller_name, c.class].filter(Boolean).join(" · ");
+  const notes = [
+    kind,
+    c.caller_name !== c.caller && c.caller_name,
+    c.class === "returning" ? t.returning : c.class !== "new" && c.class,
+  ]
+    .filter(Boolean)
+    .join(" · ");
   return (
     <span title={`${callerOf(c)} ${notes}`}>
       <strong>{callerOf(c)}</strong> <span class="muted small minor">{notes}</span>
@@ -160,7 +166,13 @@ function Buttons({ contact, onOpen }: { contact: Contact; onOpen: Open }) {
       {offered.map(
         (o) =>
           o && (
-            <Button key={o.dialog} kind="quiet" compact icon={o.icon} label={o.label} onClick={() => onOpen(o.dialog, contact)} />
+            <RowButton
+              key={o.dialog}
+              text={actions[o.dialog]}
+              icon={o.icon}
+              label={o.label}
+              onClick={() => onOpen(o.dialog, contact)}
+            />
           ),
       )}
     </>

@@ -10,6 +10,7 @@ export const t = strings(
     held: "On hold",
     outbound: "Outbound",
     callback: "Callback",
+    returning: "Returning",
     priority: "Head start",
     overtaken: "This caller is no longer waiting.",
     why: (who: string) => `Why ${who} waits`,
@@ -48,6 +49,7 @@ export const t = strings(
     held: "保持中",
     outbound: "外呼",
     callback: "回呼",
+    returning: "老客户",
     priority: "优先量",
     overtaken: "该来电已不在排队中。",
     why: (who: string) => `${who} 为何仍在等待`,
@@ -156,4 +158,9 @@ export const reasons = strings(
     offline: "离线",
     lacks_skill: "缺少所需技能",
   },
+);
+
+export const actions = strings(
+  { why: "Why", priority: "Reprioritise", move: "Move", monitor: "Join" },
+  { why: "为何等待", priority: "优先级", move: "转移", monitor: "加入" },
 );

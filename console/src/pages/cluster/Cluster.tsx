@@ -1,6 +1,6 @@
 import { Cable, CircleCheck, CircleX, Hourglass, Server } from "lucide-preact";
 import { api, ok, type Schema } from "../../api/client";
-import { isAdmin, isScoped, me, supervises } from "../../api/identity";
+import { isAdmin, me, runsSite } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { common } from "../../i18n/common";
 import { blank, dateTime, number, timeWithSeconds } from "../../i18n/format";
@@ -12,7 +12,7 @@ export const clusterPage: PageDef = {
   title: () => t.title,
   icon: Server,
   group: "admin",
-  allowed: (who) => supervises(who) && !isScoped(who),
+  allowed: runsSite,
   View: Cluster,
 };
 

@@ -1,5 +1,5 @@
 import { api, ok, tagged } from "../../api/client";
-import { isAdmin, me } from "../../api/identity";
+import { isAdmin, me, runsSite } from "../../api/identity";
 import { asConfig } from "../../edit/config";
 import type { Draft, Source } from "../../edit/draft";
 import { EditDialog } from "../../edit/EditDialog";
@@ -16,7 +16,7 @@ export function QueueDialog({ name, onClose }: { name?: string; onClose: () => v
     read: async () => (name === undefined ? { doc: {} } : tagged(api.GET(route, { params: { path: { name } } }))),
     write: (doc, headers) => ok(api.PUT(route, { params: { path: { name: doc.name as string } }, headers, ...asConfig(doc) })),
   };
-  const removal = isAdmin(me.value) &&
+  const removal = runsSite(me.value) &&
     name !== undefined && {
       title: t.removeTitle(name),
       text: t.removeHelp,
@@ -43,7 +43,7 @@ function Fields({ draft }: { draft: Draft }) {
         <NumberField {...seconds} at="priority" label={t.priority} min={-86400} max={86400} placeholder="0" />
         <NumberField {...seconds} at="service_target" label={t.serviceTarget} min={1} max={3600} placeholder={t.asSite} />
       </div>
-      <SkillsField draft={draft} label={t.needs} hint={t.needsHelp} />
+      {runsSite(me.value) && <SkillsField draft={draft} label={t.needs} hint={t.needsHelp} />}
       <h3 class="section">{t.alerts}</h3>
       <ThresholdFields draft={draft} unset={t.asSite} />
       <details class="section">

@@ -1,7 +1,7 @@
 import { Lock, LockOpen, Pencil, Plus, Rows3 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
-import { isAdmin, isScoped, me, supervises } from "../../api/identity";
+import { me, runsSite, supervises } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { href } from "../../app/route";
 import { SkillList } from "../../edit/Skills";
@@ -10,7 +10,7 @@ import { dateTime, number } from "../../i18n/format";
 import { named } from "../../i18n/strings";
 import { type Queue, queues } from "../../live/floor";
 import { Live } from "../../live/Live";
-import { act, Button, Card, Empty, Page, Table } from "../../ui";
+import { act, Button, Card, Empty, Page, RowButton, Table } from "../../ui";
 import { ClosureDialog } from "./ClosureDialog";
 import { QueueDialog } from "./QueueDialog";
 import { QueueStatus } from "./QueueStatus";
@@ -30,7 +30,7 @@ type Open = { dialog: "edit"; name?: string } | { dialog: "close"; name: string 
 function Queues() {
   const [open, setOpen] = useState<Open>();
   const close = () => setOpen(undefined);
-  const add = isAdmin(me.value) && !isScoped(me.value) && (
+  const add = runsSite(me.value) && (
     <Button kind="primary" icon={Plus} onClick={() => setOpen({ dialog: "edit" })}>
       {t.add}
     </Button>
@@ -105,7 +105,7 @@ function Buttons({ queue: { name, closure }, onOpen }: { queue: Queue; onOpen: (
       <Button compact icon={closure ? LockOpen : Lock} onClick={closure ? reopen : () => onOpen({ dialog: "close", name })}>
         {closure ? t.reopen : t.closeNow}
       </Button>
-      <Button kind="quiet" compact icon={Pencil} label={t.edit(name)} onClick={() => onOpen({ dialog: "edit", name })} />
+      <RowButton text={common.edit} icon={Pencil} label={t.edit(name)} onClick={() => onOpen({ dialog: "edit", name })} />
     </>
   );
 }

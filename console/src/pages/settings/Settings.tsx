@@ -1,7 +1,7 @@
 import "./settings.css";
 import { Settings as Gear } from "lucide-preact";
 import { api, ok, tagged } from "../../api/client";
-import { isAdmin, isScoped } from "../../api/identity";
+import { isAdmin, me, runsSite } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { asConfig } from "../../edit/config";
 import { Conflict, type Source, useDraft, type Version } from "../../edit/draft";
@@ -16,7 +16,7 @@ export const settingsPage: PageDef = {
   title: () => t.title,
   icon: Gear,
   group: "admin",
-  allowed: (me) => isAdmin(me) && !isScoped(me),
+  allowed: runsSite,
   View: Settings,
 };
 
@@ -45,7 +45,7 @@ function Form({ first, onSaved }: { first: Version; onSaved: () => void }) {
   }
   const form = useSubmit(async () => {
     const days = daysOf(draft.doc.retention);
-    if (days >= daysOf(first.doc.retention)) return save();
+    if (days >= daysOf(draft.base.retention)) return save();
     confirm({ title: t.shortenTitle(days), text: t.shortenHelp, submit: t.shorten, action: save });
   });
   const definition = (draft.get(["service_level", "definition"]) as string | undefined) ?? "without-short-abandons";
@@ -82,7 +82,8 @@ function Form({ first, onSaved }: { first: Version; onSaved: () => void }) {
             draft={draft}
             at="retention"
             label={t.retention}
-            hint={t.retentionHelp}
+            hint={isAdmin(me.value) ? t.retentionHelp : t.adminsOnly}
+            readOnly={!isAdmin(me.value)}
             unit="days"
             min={1}
             max={36500}

@@ -2,9 +2,9 @@ import { ChartColumn } from "lucide-preact";
 import { api, ok, type Schema } from "../../api/client";
 import { common } from "../../i18n/common";
 import { wholePercent } from "../../i18n/format";
-import { now } from "../../live/floor";
+import { now, queues } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
-import { Card, Chart, Empty, Loaded, useLoad } from "../../ui";
+import { Card, Chart, Empty, Loaded, type Series, useLoad } from "../../ui";
 import { t } from "./strings";
 
 type Row = Schema<"IntervalRow">;
@@ -45,8 +45,17 @@ function Day({ rows }: { rows: Row[] }) {
   const times = rows.map((row) => Date.parse(row.start) / 1000);
   const values = (figure: "offered" | "answered" | "abandoned" | "service_level" | "abandonment") =>
     rows.map((row) => row[figure] ?? null);
+  const chosen = chosenQueue();
+  const [goal, ...otherGoals] = new Set(
+    [...queues.value.values()].filter((q) => !chosen || q.name === chosen).map((q) => q.thresholds.service_level),
+  );
+  const goalLine: Series[] =
+    goal && otherGoals.length === 0
+      ? [{ label: t.goal, values: rows.map(() => goal / 100), tone: "neutral", kind: "dashed" }]
+      : [];
   return (
     <>
+      {" "}
       <Card title={t.callsToday}>
         <Chart
           label={t.callsToday}
@@ -66,7 +75,8 @@ function Day({ rows }: { rows: Row[] }) {
           format={wholePercent}
           series={[
             { label: common.serviceLevel, values: values("service_level"), tone: "good" },
-            { label: common.abandonment, values: values("abandonment"), tone: "bad", kind: "dashed" },
+            { label: common.abandonment, values: values("abandonment"), tone: "bad" },
+            ...goalLine,
           ]}
         />
       </Card>
