@@ -43,7 +43,7 @@ func TestAnAdminAddsLimitsAndRemovesAUser(t *testing.T) {
 	form.Field("orders").Click()
 	s.request("PUT", "/v1/users/night-desk", map[string]any{"role": "read_only", "queues": []string{"refunds"}}, nil)
 	form.Button("Save").Click()
-	form.Role("alert", "").Shows("Someone else has changed this user")
+	form.Role("alert", "").Shows("Someone else has changed this")
 	form.Button("Cancel").Click()
 	b.Row("night-desk").Shows("Read-only refunds")
 

@@ -99,6 +99,13 @@ func TestAnAgentConsultsAColleagueAndHandsTheCallerOver(t *testing.T) {
 	first.Press(kb.Escape)
 	s.ready(s.orderer)
 
+	first.Button("Transfer").Click()
+	first.Button("Consult orders").Click()
+	first.Shows("Ringing agent-1002")
+	require.NoError(t, testswitch.Rings(t, s.orderer).Reject(486))
+	first.Shows("agent-1002 was not reached")
+	testswitch.Talking(t, mine, caller)
+
 	consult := func() telephony.Leg {
 		first.Button("Transfer").Click()
 		first.Field("Find a queue or an agent").Fill("1002")

@@ -54,7 +54,7 @@ func TestAReportsTotalsAreThoseOfTheCalls(t *testing.T) {
 	b.Row("Total").Shows("Total 3 2 1 0 66.7% ")
 	b.Role("figure", "Service level").Await()
 	b.Look("reports-intervals")
-	for link, rows := range map[string]int{"Download CSV": 7, "Calls for the simulator": 3} {
+	for link, rows := range map[string]int{"CSV": 7, "Calls for the simulator": 3} {
 		require.GreaterOrEqual(t, strings.Count(download(b.Link(link)), "\n"), 1+rows, link)
 	}
 	require.NotContains(t, download(b.Link("Calls for the simulator")), "refunds")
@@ -137,4 +137,18 @@ func TestTheDeskHistoryAndReportsSpeakChinese(t *testing.T) {
 	b.Link("审计日志").Click()
 	b.Row("保持或恢复通话").Shows("班长1", from.Number)
 	b.Look("audit")
+}
+
+func TestAReportMarksWhatRetentionHasRemoved(t *testing.T) {
+	c := newCentre(t, "{site: {retention: 2d}, queues: [{name: orders}]}")
+	c.hub.Await("retention has run", func() error {
+		var report struct{ Gaps []struct{ Cause string } }
+		c.request("GET", "/v1/reports/queues?from="+time.Now().AddDate(0, 0, -6).Format(time.DateOnly), nil, &report)
+		return expect(len(report.Gaps) > 0, report)
+	})
+	b := c.as("read_only")
+	b.Go("#/reports/intervals?period=week")
+	b.Role("alert", "").Shows("Figures may be short", "removed by retention")
+	b.Row(time.Now().UTC().AddDate(0, 0, -5).Format("2 Jan")).Role("image", "May be short").Await()
+	b.Look("reports-gaps")
 }

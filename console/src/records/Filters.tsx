@@ -1,14 +1,15 @@
 // Filters live in the address, so a search can be bookmarked and the Back button returns to it.
 import "./records.css";
+import { computed } from "@preact/signals";
 import { SearchX } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useId, useRef } from "preact/hooks";
 import { go, route, setQuery } from "../app/route";
 import { common } from "../i18n/common";
 import { queues } from "../live/floor";
+import { Options } from "../live/Live";
 import { Button, Empty, Field } from "../ui";
 import { t } from "./strings";
-import { computed } from "@preact/signals";
 
 export function Filters({ children }: { children: ComponentChildren }) {
   return <search class="filters">{children}</search>;
@@ -16,8 +17,16 @@ export function Filters({ children }: { children: ComponentChildren }) {
 
 const typingPause = 300;
 
+interface TextProps {
+  name: string;
+  label: string;
+  placeholder?: string;
+  suggestions?: Iterable<string>;
+}
+
 /** Applies once the typing pauses, or at Enter. */
-export function TextFilter({ name, label, placeholder }: { name: string; label: string; placeholder?: string }) {
+export function TextFilter({ name, label, placeholder, suggestions }: TextProps) {
+  const list = useId();
   const box = useRef<HTMLInputElement>(null);
   const timer = useRef(0);
   const value = route.value.query[name] ?? "";
@@ -37,9 +46,15 @@ export function TextFilter({ name, label, placeholder }: { name: string; label: 
         autocomplete="off"
         spellcheck={false}
         placeholder={placeholder}
+        list={suggestions && list}
         onInput={() => applyIn(typingPause)}
         onKeyDown={(e) => e.key === "Enter" && applyIn(0)}
       />
+      {suggestions && (
+        <datalist id={list}>
+          <Options of={suggestions} />
+        </datalist>
+      )}
     </Field>
   );
 }

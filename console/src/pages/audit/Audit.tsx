@@ -4,10 +4,11 @@ import { isAdmin } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { href, route } from "../../app/route";
 import { roles } from "../../i18n/common";
-import { date, timeWithSeconds, timeZone } from "../../i18n/format";
+import { timeZone } from "../../i18n/format";
 import { named } from "../../i18n/strings";
 import { site } from "../../live/floor";
 import { ChoiceFilter, Filters, isFiltered, NoMatch, TextFilter } from "../../records/Filters";
+import { Moment } from "../../records/Moment";
 import { Paged, usePages } from "../../records/Paged";
 import { period, PeriodFields } from "../../records/Period";
 import { t as shared } from "../../records/strings";
@@ -53,11 +54,8 @@ function Audit() {
   const columns: Column<Entry>[] = [
     {
       title: t.when,
-      cell: (e) => (
-        <>
-          <span class="nowrap muted">{date(e.time)}</span> {timeWithSeconds(e.time)}
-        </>
-      ),
+      cell: (e) => <Moment at={e.time} />,
+      minor: true,
     },
     {
       title: t.who,
@@ -65,6 +63,9 @@ function Audit() {
         <>
           {e.actor}
           <span class="aside">{named(roles, e.role)}</span>
+          <span class="aside phone-only">
+            <Moment at={e.time} />
+          </span>
         </>
       ),
     },
@@ -92,7 +93,7 @@ function Audit() {
   return (
     <Page
       title={t.title}
-      about={`${t.about} ${shared.zone(timeZone.value)}`}
+      about={shared.zone(timeZone.value)}
       actions={<Button icon={RefreshCw} label={shared.refresh} onClick={log.reload} />}
     >
       <Filters>

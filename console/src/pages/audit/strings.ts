@@ -3,7 +3,6 @@ import { strings } from "../../i18n/strings";
 export const t = strings(
   {
     title: "Audit log",
-    about: "Who changed or listened to what.",
     when: "When",
     who: "Who",
     action: "Action",
@@ -16,7 +15,6 @@ export const t = strings(
   },
   {
     title: "审计日志",
-    about: "记录谁更改或收听了什么。",
     when: "时间",
     who: "操作者",
     action: "操作",

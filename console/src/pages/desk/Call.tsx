@@ -1,5 +1,5 @@
 import { Check, CircleDot, Mic, MicOff, Pause, PhoneForwarded, Play, Undo2 } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
 import { common } from "../../i18n/common";
 import { clock } from "../../i18n/format";
@@ -74,6 +74,11 @@ function Controls({ id, contact }: { id: string; contact: Contact }) {
   const colleague = contact.offers.find((o) => o.role === "consult");
   const { held, recording_paused: paused } = contact;
 
+  // The colleague who was being rung, so that the agent is told why the caller is back.
+  const rung = useRef("");
+  if (colleague) rung.current = colleague.answered ? "" : colleague.agent;
+  else if (transferring) rung.current = "";
+
   // It is offered during a consultation too, since the caller's recording goes on.
   const recording = contact.recording && (
     <Button
@@ -116,6 +121,7 @@ function Controls({ id, contact }: { id: string; contact: Contact }) {
         {t.transfer}
       </Button>
       {recording}
+      {rung.current && <Notice tone="warn">{t.notReached(rung.current)}</Notice>}
       {transferring && <Transfer id={id} contact={contact} onClose={() => setTransferring(false)} />}
     </div>
   );

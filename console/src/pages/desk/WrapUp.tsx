@@ -29,7 +29,7 @@ export function WrapUp({ id, agent, last }: Props) {
         <CallerHeading of={last} />
         <p class="countdown">
           <span class="muted small">{t.left}</span>
-          <strong role="timer">{clock(Math.ceil(left))}</strong>
+          <strong role="timer">{clock(left)}</strong>
         </p>
       </header>
       <div class="card-body stack">

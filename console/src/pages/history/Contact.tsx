@@ -90,7 +90,7 @@ function Details({ contact: c }: { contact: Contact }) {
               [common.queue, c.visits.flatMap((v) => v.queue || []).join(" → ")],
               [common.agent, c.agent],
               [t.wait, c.outcome && c.direction !== "outbound" && clock(c.wait_seconds)],
-              [t.talk, c.talk_seconds > 0 && clock(c.talk_seconds)],
+              [t.talkAndHold, c.talk_seconds > 0 && clock(c.talk_seconds)],
               [t.class, distinct(c.visits.map((v) => v.class))],
               [t.code, distinct(rounds.map((r) => r.code))],
             ]}

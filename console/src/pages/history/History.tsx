@@ -6,10 +6,11 @@ import { isAdmin, me, watches } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { href, route } from "../../app/route";
 import { common } from "../../i18n/common";
-import { blank, clock, date, timeWithSeconds, timeZone } from "../../i18n/format";
-import { site } from "../../live/floor";
+import { blank, clock, timeZone } from "../../i18n/format";
+import { agents, site } from "../../live/floor";
 import { nameOf, numberOf, Outcome } from "../../records/contact";
 import { ChoiceFilter, Filters, isFiltered, NoMatch, QueueFilter, TextFilter } from "../../records/Filters";
+import { Moment } from "../../records/Moment";
 import { Paged, usePages } from "../../records/Paged";
 import { period, PeriodFields } from "../../records/Period";
 import { directions, outcomes, t as shared } from "../../records/strings";
@@ -54,16 +55,16 @@ function Search() {
           <span class="aside">
             {[nameOf(c), c.direction !== "inbound" && directions[c.direction]].filter(Boolean).join(" · ")}
           </span>
+          <span class="aside phone-only">
+            <Moment at={c.arrived_at} />
+          </span>
         </>
       ),
     },
     {
       title: t.arrived,
-      cell: (c) => (
-        <>
-          <span class="nowrap muted">{date(c.arrived_at)}</span> {timeWithSeconds(c.arrived_at)}
-        </>
-      ),
+      cell: (c) => <Moment at={c.arrived_at} />,
+      minor: true,
     },
     { title: common.queue, cell: (c) => c.queue || blank, minor: true },
     { title: common.agent, cell: (c) => c.agent || blank, minor: true },
@@ -74,7 +75,7 @@ function Search() {
       numeric: true,
       minor: true,
     },
-    { title: t.talk, cell: (c) => (c.talk_seconds ? clock(c.talk_seconds) : blank), numeric: true, minor: true },
+    { title: t.talkAndHold, cell: (c) => (c.talk_seconds ? clock(c.talk_seconds) : blank), numeric: true, minor: true },
   ];
   const empty = isFiltered() ? (
     <NoMatch>{t.noMatchHelp}</NoMatch>
@@ -98,7 +99,7 @@ function Search() {
       <Filters>
         <TextFilter name="number" label={t.number} placeholder={t.numberHint} />
         <QueueFilter />
-        <TextFilter name="agent" label={common.agent} />
+        <TextFilter name="agent" label={common.agent} suggestions={agents.peek().keys()} />
         <ChoiceFilter name="outcome" label={t.outcome} options={[["", t.anyOutcome], ...Object.entries(outcomes)]} />
         <PeriodFields usual="any" />
       </Filters>

@@ -18,7 +18,9 @@ const tones: Record<string, Tone> = {
 
 function details({ type, detail = "", role = "", seconds = 0 }: Step): string {
   const priority = seconds !== 0 && t.priority(seconds);
-  const what = type === "missed" ? named(results, detail) : type === "ended" ? named(outcomes, detail) : detail;
+  const ofClass = detail && `${t.class} ${detail}`;
+  const what =
+    { missed: named(results, detail), ended: named(outcomes, detail), queued: ofClass, reranked: ofClass }[type] ?? detail;
   return [named(parts, role), what, type === "wrapped_up" ? clock(seconds) : priority].filter(Boolean).join(" · ");
 }
 

@@ -1,22 +1,17 @@
 import { api, ok, type Schema } from "../../api/client";
 import { common, states } from "../../i18n/common";
-import { Card, type Column, Loaded, looks, Table, useLoad } from "../../ui";
+import { Card, type Column, looks, Table, useLoad } from "../../ui";
 import { type AgentFigures, agentMetrics, columnsOf, length } from "./metrics";
-import { Gaps, Glossary, Headlines, Quiet, type Share, Shares } from "./parts";
+import { Frame, Glossary, Headlines, type Share, Shares } from "./parts";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
 
 export function ByAgent({ query, inputs }: ReportProps) {
   const load = useLoad((signal) => ok(api.GET("/v1/reports/agents", { params: { query }, signal })), inputs);
   return (
-    <Loaded of={load}>
-      {(report) => (
-        <div class="results stack" aria-busy={load.loading}>
-          <Gaps of={report} />
-          {report.items.length > 0 ? <Figures report={report} /> : <Quiet of={report} />}
-        </div>
-      )}
-    </Loaded>
+    <Frame of={load} isQuiet={({ items }) => items.length === 0}>
+      {(report) => <Figures report={report} />}
+    </Frame>
   );
 }
 
@@ -50,7 +45,7 @@ function Figures({ report }: { report: Schema<"AgentReport"> }) {
         <Shares title={t.agentTime} shares={time} format={length} />
         <Shares title={t.pauses} shares={pauses} format={length} />
       </div>
-      <Glossary metrics={m} of={report} />
+      <Glossary metrics={m} />
     </>
   );
 }

@@ -5,9 +5,9 @@ import { common } from "../../i18n/common";
 import { date, day, time, wholePercent } from "../../i18n/format";
 import { now } from "../../live/clock";
 import type { Period } from "../../records/Period";
-import { Card, Chart, type Column, Loaded, Table, useLoad } from "../../ui";
+import { Card, Chart, type Column, Table, useLoad } from "../../ui";
 import { callMetrics, columnsOf } from "./metrics";
-import { Gaps, Glossary, Headlines, Quiet } from "./parts";
+import { Frame, Glossary, Headlines } from "./parts";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
 
@@ -28,14 +28,9 @@ export function ByInterval({ query, inputs }: ReportProps) {
     inputs,
   );
   return (
-    <Loaded of={load}>
-      {(report) => (
-        <div class="results stack" aria-busy={load.loading}>
-          <Gaps of={report} />
-          {report.items.some(eventful) ? <Figures report={report} daily={interval === "day"} /> : <Quiet of={report} />}
-        </div>
-      )}
-    </Loaded>
+    <Frame of={load} isQuiet={({ items }) => !items.some(eventful)}>
+      {(report) => <Figures report={report} daily={interval === "day"} />}
+    </Frame>
   );
 }
 
@@ -88,7 +83,7 @@ function Figures({ report, daily }: { report: Schema<"IntervalReport">; daily: b
             format={wholePercent}
             series={[
               { label: common.serviceLevel, values: values(m.serviceLevel.of), tone: "good" },
-              { label: common.abandonment, values: values(m.abandonment.of), tone: "bad" },
+              { label: common.abandonment, values: values(m.abandonment.of), tone: "bad", kind: "dashed" },
             ]}
           />
         </Card>
@@ -103,7 +98,7 @@ function Figures({ report, daily }: { report: Schema<"IntervalReport">; daily: b
         />
       </Card>
       {rows.length < items.length && <p class="hint">{t.hidden}</p>}
-      <Glossary metrics={m} of={report} />
+      <Glossary metrics={m} />
     </>
   );
 }

@@ -3,27 +3,18 @@ import { href, route } from "../../app/route";
 import { common } from "../../i18n/common";
 import { number } from "../../i18n/format";
 import { outcomes } from "../../records/strings";
-import { Card, type Column, Loaded, Table, useLoad } from "../../ui";
+import { Card, type Column, Table, useLoad } from "../../ui";
 import { callMetrics, columnsOf } from "./metrics";
-import { Gaps, Glossary, Headlines, Quiet, type Share, Shares } from "./parts";
+import { Frame, Glossary, Headlines, type Share, Shares } from "./parts";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
 
 export function ByQueue({ query, inputs }: ReportProps) {
   const load = useLoad((signal) => ok(api.GET("/v1/reports/queues", { params: { query }, signal })), inputs);
   return (
-    <Loaded of={load}>
-      {(report) => (
-        <div class="results stack" aria-busy={load.loading}>
-          <Gaps of={report} />
-          {report.total.calls + report.total.offered + report.total.rings > 0 ? (
-            <Figures report={report} />
-          ) : (
-            <Quiet of={report} />
-          )}
-        </div>
-      )}
-    </Loaded>
+    <Frame of={load} isQuiet={({ total }) => total.calls + total.offered + total.rings === 0}>
+      {(report) => <Figures report={report} />}
+    </Frame>
   );
 }
 
@@ -69,7 +60,7 @@ function Figures({ report }: { report: Schema<"QueueReport"> }) {
         />
         <Shares title={t.codes} shares={Object.entries(total.codes ?? {})} format={number} />
       </div>
-      <Glossary metrics={m} of={report} />
+      <Glossary metrics={m} />
     </>
   );
 }

@@ -37,8 +37,8 @@ type Name = keyof typeof reports;
 
 function Reports() {
   const [round, setRound] = useState(0);
-  const open = Object.keys(reports) as Name[];
-  const name = open.find((n) => n === route.value.rest) ?? "queues";
+  const names = Object.keys(reports) as Name[];
+  const name = names.find((n) => n === route.value.rest) ?? "queues";
   const Report = reports[name];
   const days = period("today");
   const { queue } = route.value.query;
@@ -60,16 +60,12 @@ function Reports() {
     </>
   );
   return (
-    <Page
-      title={t.title}
-      about={`${[...new Set([days.from, days.to])].filter(Boolean).join(" – ")} · ${shared.zone(timeZone.value)}`}
-      actions={actions}
-    >
-      <div>
+    <Page title={t.title} about={shared.zone(timeZone.value)} actions={actions}>
+      <div class="report-tabs">
         <Segmented
           label={t.report}
           value={name}
-          options={open.map((value) => ({ value, label: t[value] }))}
+          options={names.map((value) => ({ value, label: t[value] }))}
           onChange={(next) => go("reports", next, route.value.query)}
         />
       </div>

@@ -1,26 +1,28 @@
 import { useComputed } from "@preact/signals";
 import { CircleCheck, PhoneOutgoing } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../../api/client";
 import { me, supervises } from "../../api/identity";
 import { href } from "../../app/route";
 import { common, states } from "../../i18n/common";
-import { clock, date, time } from "../../i18n/format";
+import { clock } from "../../i18n/format";
 import { agents, contacts, site } from "../../live/floor";
 import { nameOf } from "../../records/contact";
+import { Moment } from "../../records/Moment";
 import { Paged, usePages } from "../../records/Paged";
+import { useRepeat } from "../../records/repeat";
 import { Badge, Button, Card, type Column, doing, Empty, Field, FormDialog, Notice, Table, textIn, toast } from "../../ui";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
 
 type Call = Schema<"UnreturnedCall">;
 
-// History trails the floor by a moment.
-const settling = 2000;
+const limit = 200;
+const refresh = 4000;
 
 export function Unreturned({ query, inputs }: ReportProps) {
   const list = usePages(
-    (cursor, signal) => ok(api.GET("/v1/reports/unreturned", { params: { query: { ...query, cursor, limit: 100 } }, signal })),
+    (cursor, signal) => ok(api.GET("/v1/reports/unreturned", { params: { query: { ...query, cursor, limit } }, signal })),
     inputs,
   );
   const [calling, setCalling] = useState<Call>();
@@ -31,11 +33,8 @@ export function Unreturned({ query, inputs }: ReportProps) {
     JSON.stringify([...contacts.value.values()].filter((c) => c.outbound).map((c) => [c.caller, c.agent])),
   ).value;
   const callers = new Map(JSON.parse(underWay) as [string, string][]);
-  useEffect(() => {
-    const timer = setTimeout(list.reload, settling);
-    return () => clearTimeout(timer);
-    // oxlint-disable-next-line react/exhaustive-deps -- Only a call's start or end is a reason.
-  }, [underWay]);
+  // A reload goes back to the first page, which would lose the place of someone further down.
+  useRepeat(list, refresh, (list.data?.items.length ?? 0) <= limit);
 
   const columns: (Column<Call> | false)[] = [
     {
@@ -46,16 +45,16 @@ export function Unreturned({ query, inputs }: ReportProps) {
             {c.caller}
           </a>
           <span class="aside">{nameOf(c)}</span>
+          <span class="aside phone-only">
+            {c.queue} · <Moment at={c.abandoned_at} />
+          </span>
         </>
       ),
     },
     {
       title: t.gaveUp,
-      cell: (c) => (
-        <>
-          <span class="nowrap muted">{date(c.abandoned_at)}</span> {time(c.abandoned_at)}
-        </>
-      ),
+      cell: (c) => <Moment at={c.abandoned_at} />,
+      minor: true,
     },
     { title: common.queue, cell: (c) => c.queue, minor: true },
     { title: t.waited, cell: (c) => clock(c.wait_seconds), numeric: true, minor: true },

@@ -1,37 +1,55 @@
 // What the reports share.
 import { CalendarOff } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import type { Schema } from "../../api/client";
-import { dateTime, wholePercent } from "../../i18n/format";
+import { date, dateTime, wholePercent } from "../../i18n/format";
 import { named } from "../../i18n/strings";
-import { Card, Empty, Notice, Stat, type Tone } from "../../ui";
+import { Card, Empty, type Load, Loaded, Notice, Stat, type Tone } from "../../ui";
 import type { Metric } from "./metrics";
 import { gapCauses, t } from "./strings";
 
-type Coverage = Pick<Schema<"QueueReport">, "from" | "gaps" | "recorded_since">;
+type Coverage = Pick<Schema<"QueueReport">, "from" | "to" | "gaps" | "recorded_since">;
 
 const gapsShown = 3;
 
-/** Says where a report's figures may be short. */
-export function Gaps({ of: { gaps } }: { of: Coverage }) {
-  if (gaps.length === 0) return null;
-  const lines = gaps.slice(0, gapsShown).map((g) => `${dateTime(g.from)} – ${dateTime(g.to)} · ${named(gapCauses, g.cause)}`);
-  return (
-    <Notice tone="warn">
-      {[t.gaps, ...lines, ...(gaps.length > gapsShown ? [t.moreGaps(gaps.length - gapsShown)] : [])].join("\n")}
-    </Notice>
-  );
+interface FrameProps<R> {
+  of: Load<R>;
+  isQuiet: (report: R) => boolean;
+  children: (report: R) => ComponentChildren;
 }
 
-const start = ({ from, recorded_since: since }: Coverage) =>
-  since && Date.parse(since) > Date.parse(from) ? t.since(dateTime(since)) : "";
-
-export function Quiet({ of }: { of: Coverage }) {
+/** Says which days a report covers and where it may be short, and then shows it. */
+export function Frame<R extends Coverage>({ of, isQuiet, children }: FrameProps<R>) {
   return (
-    <Card>
-      <Empty icon={CalendarOff} title={t.quiet}>
-        {start(of)} {t.quietHelp}
-      </Empty>
-    </Card>
+    <Loaded of={of}>
+      {(report) => {
+        const { from, to, recorded_since: since, gaps } = report;
+        const days = [...new Set([date(from), date(Date.parse(to) - 1)])].join(" – ");
+        const start = since && Date.parse(since) > Date.parse(from) && t.since(dateTime(since));
+        const lines = gaps
+          .slice(0, gapsShown)
+          .map((g) => `${dateTime(g.from)} – ${dateTime(g.to)} · ${named(gapCauses, g.cause)}`);
+        if (gaps.length > gapsShown) lines.push(t.moreGaps(gaps.length - gapsShown));
+        return (
+          <div class="results stack" aria-busy={of.loading}>
+            <div class="heading">
+              <h2>{days}</h2>
+              <p class="hint">{start}</p>
+            </div>
+            {gaps.length > 0 && <Notice tone="warn">{[t.gaps, ...lines].join("\n")}</Notice>}
+            {isQuiet(report) ? (
+              <Card>
+                <Empty icon={CalendarOff} title={t.quiet}>
+                  {t.quietHelp}
+                </Empty>
+              </Card>
+            ) : (
+              children(report)
+            )}
+          </div>
+        );
+      }}
+    </Loaded>
   );
 }
 
@@ -47,9 +65,9 @@ export function Headlines<Row>({ metrics, total }: { metrics: Metric<Row>[]; tot
   );
 }
 
-export function Glossary<Row>({ metrics, of }: { metrics: Record<string, Metric<Row>>; of: Coverage }) {
+export function Glossary<Row>({ metrics }: { metrics: Record<string, Metric<Row>> }) {
   return (
-    <Card title={t.glossary} about={start(of)}>
+    <Card title={t.glossary}>
       <dl class="glossary">
         {Object.values(metrics).map((m) => (
           <div key={m.name}>

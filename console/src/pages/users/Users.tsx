@@ -1,9 +1,9 @@
 import { Pencil, Plus, Trash2, UserCog } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { explainConflict } from "../../admin/conflict";
 import { grantColumns, GrantFields, grantIn } from "../../admin/Grant";
 import { api, ok, type Schema } from "../../api/client";
 import { isAdmin } from "../../api/identity";
-import { Problem } from "../../api/problem";
 import type { PageDef } from "../../app/page";
 import { route } from "../../app/route";
 import { common } from "../../i18n/common";
@@ -103,9 +103,7 @@ function UserDialog({ user, onChanged, onClose }: { user?: User; onChanged: () =
     const request = user
       ? api.PUT("/v1/users/{name}", { params: { path: { name: user.name } }, body: { ...body, version: user.version } })
       : api.POST("/v1/users", { body: { ...body, name: textIn(form, "name") } });
-    await ok(request)
-      .catch((error: unknown) => Promise.reject(error instanceof Problem && error.status === 412 ? new Error(t.conflict) : error))
-      .finally(onChanged);
+    await ok(request).catch(explainConflict).finally(onChanged);
   }
   return (
     <FormDialog title={user ? t.edit(user.name) : t.add} onSubmit={save} done={common.saved} onClose={onClose}>

@@ -16,8 +16,6 @@ export const t = strings(
     remove: (name: string) => `Remove ${name}`,
     removeHelp: "They are signed out at once. Their agent and their history stay.",
     removed: "The user has been removed.",
-    conflict:
-      "Someone else has changed this user meanwhile, so nothing was saved. Close this, and open it again to see their change.",
   },
   {
     title: "用户",
@@ -34,6 +32,5 @@ export const t = strings(
     remove: (name: string) => `删除 ${name}`,
     removeHelp: "该用户将立即退出登录，其坐席和历史记录会保留。",
     removed: "用户已删除。",
-    conflict: "其他人刚刚修改了该用户，因此未保存。请关闭后重新打开以查看修改。",
   },
 );

@@ -1,3 +1,4 @@
+import { explainConflict } from "../../admin/conflict";
 import { api, ok, type Schema } from "../../api/client";
 import { common } from "../../i18n/common";
 import { Check, Field, FormDialog, Loaded, textIn, useLoad } from "../../ui";
@@ -22,7 +23,10 @@ export function WebhookDialog({ hook, onChanged, onSecret, onClose }: Props) {
       types: form.getAll("types") as string[],
       disabled: !form.has("on"),
     };
-    if (hook) await ok(api.PUT("/v1/webhooks/{id}", { params: { path: { id: hook.id } }, body }));
+    if (hook)
+      await ok(
+        api.PUT("/v1/webhooks/{id}", { params: { path: { id: hook.id }, header: { "If-Match": hook.version } }, body }),
+      ).catch(explainConflict);
     else onSecret((await ok(api.POST("/v1/webhooks", { body }))).secret);
     onChanged();
   }

@@ -1,11 +1,13 @@
 import { CircleCheck, CircleDashed, CircleX, Pencil, Plus, Send, Trash2, TriangleAlert, Webhook } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { explainConflict } from "../../admin/conflict";
 import { Secret } from "../../admin/Secret";
 import { api, ok, type Schema } from "../../api/client";
 import { isAdmin } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { common } from "../../i18n/common";
 import { dateTime, number, timeWithSeconds } from "../../i18n/format";
+import { useRepeat } from "../../records/repeat";
 import { act, Badge, Button, Card, confirm, Empty, Facts, Loaded, Notice, Page, toast, useLoad } from "../../ui";
 import { conditions, t } from "./strings";
 import { WebhookDialog } from "./WebhookDialog";
@@ -27,10 +29,7 @@ function Webhooks() {
   const hooks = useLoad((signal) => ok(api.GET("/v1/webhooks", { signal })), []);
   const [editing, setEditing] = useState<Hook | "new">();
   const [secret, setSecret] = useState("");
-  useEffect(() => {
-    const timer = hooks.loading ? undefined : setTimeout(hooks.reload, refresh);
-    return () => clearTimeout(timer);
-  });
+  useRepeat(hooks, refresh);
   return (
     <Page
       title={t.title}
@@ -86,7 +85,15 @@ function HookCard({ hook, onEdit, onChanged }: { hook: Hook; onEdit: () => void;
     if (result.delivered) toast(t.testArrived(result.status ?? 0, Math.round(result.seconds * 1000)));
     else toast(t.testFailed(result.error ?? ""), "bad");
   }
-  const retry = () => ok(api.PUT("/v1/webhooks/{id}", { params, body: { url, description, types } })).then(onChanged);
+  const retry = () =>
+    ok(
+      api.PUT("/v1/webhooks/{id}", {
+        params: { ...params, header: { "If-Match": hook.version } },
+        body: { url, description, types },
+      }),
+    )
+      .catch(explainConflict)
+      .then(onChanged);
   const remove = () =>
     confirm({
       title: t.remove,
