@@ -48,14 +48,14 @@ func (f *Floor) Outlook(queue, key string) (o Outlook) {
 	o.Position, o.Staffed = h.unanswered.Len()+1, h.rate > 0
 	if ct := f.Contact(key); ct != nil && ct.Queue == queue && ct.inLine() {
 		o.Position = 1
-		h.unanswered.AscendLessThan(ct, func(*Contact) bool {
+		h.unanswered.AscendLessThan(stamp{ct.Rank, key}, func(stamp) bool {
 			o.Position++
 			return o.Position < maxPosition
 		})
 	}
 	if o.Staffed && !h.awaitsCaller() {
 		// A few long talks pull the mean up. Half of all waits are shorter than a third of a place less.
-		o.Wait = h.pace() / 3 * time.Duration(3*o.Position-1)
+		o.Wait = f.pace(h) / 3 * time.Duration(3*o.Position-1)
 	}
 	return o
 }
@@ -70,14 +70,14 @@ func (h *hall) awaitsCaller() bool {
 // pace is how long a staffed queue takes to move up one place. The agents' rate gives one measure of it.
 // The gaps between those waiting give another, since a queue that lasts is served about as fast as it fills.
 // That one can be far out, as in a burst or behind a caller whom nobody may take, so it counts only within bounds.
-func (h *hall) pace() time.Duration {
+func (f *Floor) pace(h *hall) time.Duration {
 	pace, gaps := rateUnit/time.Duration(h.rate), time.Duration(h.unanswered.Len()-1)
 	if gaps < 1 {
 		return pace
 	}
 	first, _ := h.unanswered.Min()
 	last, _ := h.unanswered.Max()
-	gap := min(max(last.JoinedAt.Sub(first.JoinedAt)/gaps, pace/2), pace*3/2)
+	gap := min(max(f.Contact(last.key).JoinedAt.Sub(f.Contact(first.key).JoinedAt)/gaps, pace/2), pace*3/2)
 	return pace + (gap-pace)/(2*(gaps+fewGaps))*gaps
 }
 

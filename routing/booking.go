@@ -2,7 +2,6 @@ package routing
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 )
@@ -85,14 +84,17 @@ func (r Ring) Blames() bool { return r == NoAnswer || r == Busy || r == Rejected
 // offersTo returns the keys of the contacts that ring or talk to an agent, in
 // order. There are several only when a failover has lost the end of one.
 func (c *Change) offersTo(id string) []string {
-	contacts := map[string]*Contact{}
-	maps.Copy(contacts, c.floor.index.byAgent[id])
+	keys := slices.DeleteFunc(slices.Clone(c.floor.index.byAgent[id]), func(key string) bool {
+		_, changed := c.Contacts[key]
+		return changed
+	})
 	for key, ct := range c.Contacts {
-		if delete(contacts, key); ct != nil && slices.ContainsFunc(ct.Offers, func(o Offer) bool { return o.Agent == id }) {
-			contacts[key] = ct
+		if ct != nil && slices.ContainsFunc(ct.Offers, func(o Offer) bool { return o.Agent == id }) {
+			keys = append(keys, key)
 		}
 	}
-	return slices.Sorted(maps.Keys(contacts))
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // rebook gives an agent the contact that was re-asserted while they were taken or unknown.

@@ -127,8 +127,8 @@ func (c *Change) Consult(key, agentID, queue, offerID string) error {
 		}
 		p := x.poolFor(h, d)
 		defer x.retire(p)
-		a := x.pick(&line{pool: p, tier: MaxTier}, ct)
-		if a == nil || c.Agents[a.ID] != nil {
+		a := x.pick(&line{pool: p, tier: MaxTier}, ct, c.Agents)
+		if a == nil {
 			return ErrNobodyFree
 		}
 		offer := newOffer(offerID, h.queue, ct, a, c.now)

@@ -38,7 +38,8 @@ func (c crowd) queue(name string, strategy routing.Strategy) routing.Queue {
 	return q
 }
 
-func (c crowd) agent(id string) *routing.Agent {
+// agent returns the record that follows an old one, as often as not with the same profile.
+func (c crowd) agent(id string, old *routing.Agent) *routing.Agent {
 	a := &routing.Agent{
 		Profile: profile(id, c.skills(70)), State: among(c, routing.Ready, routing.Ready, routing.Ready, routing.Paused), Activity: routing.Idle,
 		IdleSince: c.recently(), OfferedAt: among(c, time.Time{}, c.recently()), Calls: c.IntN(3), TalkTime: time.Duration(c.IntN(3)),
@@ -46,6 +47,11 @@ func (c crowd) agent(id string) *routing.Agent {
 	a.Tiers = map[string]routing.Tier{}
 	for _, name := range []string{"q1", "q2"} {
 		a.Tiers[name] = routing.Tier{Level: 1 + c.IntN(3), Position: 1 + c.IntN(3)}
+	}
+	if old != nil {
+		if a.RevisedAt = old.RevisedAt.Add(1); c.IntN(2) == 0 {
+			a.Profile, a.RevisedAt = old.Profile, old.RevisedAt
+		}
 	}
 	switch c.IntN(12) {
 	case 0:
@@ -96,9 +102,9 @@ func TestEveryStrategyMatchesAsTheReferenceDoesOnACrowdedFloor(t *testing.T) {
 					Site:   routing.Site{Callback: callbackRules()},
 				}}
 				floor.Apply(all)
-				for range 30 {
-					changed, id, key := routing.NewRecords(), c.id(), fmt.Sprint("c", c.IntN(4))
-					changed.Agents[id], changed.Contacts[key] = c.agent(id), among(c, c.contact(key), c.contact(key), nil)
+				for range 60 {
+					changed, id, key := routing.NewRecords(), c.id(), fmt.Sprint("c", c.IntN(8))
+					changed.Agents[id], changed.Contacts[key] = c.agent(id, all.Agents[id]), among(c, c.contact(key), c.contact(key), nil)
 					floor.Apply(changed)
 					merge(all.Agents, changed.Agents)
 					merge(all.Contacts, changed.Contacts)

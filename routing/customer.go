@@ -23,6 +23,13 @@ type Customer struct {
 	ForgetAt time.Time `json:"forget_at"`
 }
 
+func (c *Customer) timer() (at time.Time) {
+	if c != nil {
+		at = c.ForgetAt
+	}
+	return at
+}
+
 var phoneNumber = regexp.MustCompile(`^\+?\d{3,20}$`)
 
 // Identifies reports whether a number belongs to one customer. Carriers fill a

@@ -1,7 +1,7 @@
 package routing
 
 import (
-	"fmt"
+	"strconv"
 	"time"
 )
 
@@ -116,7 +116,7 @@ func (c *Change) saveContact(ct *Contact, kind string, at time.Time, offer *Offe
 	if offer != nil {
 		data.Agent, data.Offer, data.Round, data.Role = offer.Agent, offer.ID, offer.Round, offer.Role
 	}
-	identity := fmt.Sprintf("%s/%d/%s/", ct.Key, ct.Visit, kind)
+	identity := ct.Key + "/" + strconv.Itoa(ct.Visit) + "/" + kind + "/"
 	switch kind {
 	case ContactArrived, ContactQueued, ContactAnswered, ContactEnded:
 	case ContactOffered, ContactMissed, ContactJoined, ContactLeft, ContactHandedOver:

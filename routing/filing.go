@@ -1,11 +1,8 @@
 package routing
 
 import (
-	"maps"
 	"slices"
 	"time"
-
-	"github.com/google/btree"
 )
 
 // A demand is what a contact asks of an agent, as of its last step.
@@ -59,165 +56,106 @@ func (x *index) demandOf(q *Queue, ct *Contact) (d demand) {
 	return d
 }
 
-// timerOf returns when the clock next has something to do for a contact, or zero.
-func (x *index) timerOf(ct *Contact) time.Time {
-	h := x.halls[ct.Queue]
-	switch {
-	case ct.Phase == Ended:
-		return ct.ForgetAt
-	case x.lapsed(ct, ct.AsOf):
-		return ct.AsOf
-	case h != nil && ct.inLine():
-		return x.demandOf(h.queue, ct).changesAt
-	}
-	return time.Time{}
-}
-
 // lapsed reports whether a contact is a callback that will not be made.
 func (x *index) lapsed(ct *Contact, now time.Time) bool {
 	return ct.Callback != nil && ct.Phase == Waiting && (x.halls[ct.Queue] == nil || !now.Before(ct.ArrivedAt.Add(x.callbackLife)))
 }
 
-func (x *index) addContact(ct *Contact) {
-	if at := x.timerOf(ct); !at.IsZero() {
-		x.contactTimers.ReplaceOrInsert(timer{at, ct.Key})
+// A filing is everywhere that the index has a contact. A new record changes only what differs.
+type filing struct {
+	// timer is when the clock next has something to do for it, or zero.
+	timer time.Time
+	// node attends to it, if it is attended.
+	node             string
+	attended, wished bool
+	offers           []Offer
+	// hall has it at its rank while it is unanswered, and pool while it wants an offer.
+	hall *hall
+	rank time.Time
+	pool *pool
+	tier int
+}
+
+func (x *index) filingOf(ct *Contact) (f filing) {
+	if ct == nil {
+		return f
 	}
 	if ct.Phase == Ended {
-		return
+		return filing{timer: ct.ForgetAt}
 	}
-	if !ct.dormant() {
-		file(x.byNode, ct.attendant(), ct.Key, ct)
-	}
-	if ct.Wished() {
-		x.wished[ct.Key] = ct
-	}
-	for _, offer := range ct.Offers {
-		file(x.byAgent, offer.Agent, ct.Key, ct)
-	}
-	h := x.halls[ct.Queue]
-	if h == nil || !ct.inLine() {
-		return
-	}
-	h.unanswered.ReplaceOrInsert(ct)
-	if d := x.demandOf(h.queue, ct); d.wants {
-		p := x.poolFor(h, d)
-		if p.lines[d.tier] == nil {
-			p.lines[d.tier] = &line{pool: p, tier: d.tier, waiting: btree.NewG(treeDegree, outranks)}
+	f = filing{node: ct.attendant(), attended: !ct.dormant(), wished: ct.Wished(), offers: ct.Offers}
+	if h := x.halls[ct.Queue]; h != nil && ct.inLine() {
+		d := x.demandOf(h.queue, ct)
+		if f.hall, f.rank, f.timer = h, ct.Rank, d.changesAt; d.wants {
+			f.pool, f.tier = x.poolFor(h, d), d.tier
 		}
-		x.waiting++
-		p.lines[d.tier].waiting.ReplaceOrInsert(ct)
-		x.refile(p.lines[d.tier])
+	}
+	if x.lapsed(ct, ct.AsOf) {
+		f.timer = ct.AsOf
+	}
+	return f
+}
+
+// fileContact follows a contact from one record to the next. Either may be nil.
+func (x *index) fileContact(key string, old, next *Contact) {
+	was, is := x.filingOf(old), x.filingOf(next)
+	retime(x.contactTimers, key, was.timer, is.timer)
+	if was.node != is.node || was.attended != is.attended {
+		if unfile(x.byNode, was.node, key); is.attended {
+			file(x.byNode, is.node, key, struct{}{})
+		}
+	}
+	if is.wished {
+		x.wished[key] = next
+	} else if was.wished {
+		delete(x.wished, key)
+	}
+	if !slices.EqualFunc(was.offers, is.offers, func(a, b Offer) bool { return a.Agent == b.Agent }) {
+		for _, offer := range was.offers {
+			unlist(x.byAgent, offer.Agent, key)
+		}
+		for _, offer := range is.offers {
+			x.byAgent[offer.Agent] = append(x.byAgent[offer.Agent], key)
+		}
+	}
+	from, to, reranked := stamp{was.rank, key}, stamp{is.rank, key}, !was.rank.Equal(is.rank)
+	if reranked || was.hall != is.hall {
+		if was.hall != nil {
+			was.hall.unanswered.Delete(from)
+		}
+		if is.hall != nil {
+			is.hall.unanswered.ReplaceOrInsert(to)
+		}
+	}
+	if reranked || was.pool != is.pool || was.tier != is.tier {
+		if was.pool != nil {
+			x.leaveLine(was.pool, was.tier, from)
+		}
+		if is.pool != nil {
+			x.joinLine(is.pool, is.tier, to)
+		}
+		if was.pool != nil {
+			x.retire(was.pool)
+		}
 	}
 }
 
-func (x *index) removeContact(ct *Contact) {
-	x.contactTimers.Delete(timer{x.timerOf(ct), ct.Key})
-	if ct.Phase == Ended {
-		return
+func (x *index) joinLine(p *pool, tier int, contact stamp) {
+	l := p.line(tier)
+	if l == nil {
+		l = &line{pool: p, tier: tier, waiting: newStamps()}
+		p.lines = append(p.lines, l)
 	}
-	unfile(x.byNode, ct.attendant(), ct.Key)
-	delete(x.wished, ct.Key)
-	for _, offer := range ct.Offers {
-		unfile(x.byAgent, offer.Agent, ct.Key)
-	}
-	h := x.halls[ct.Queue]
-	if h == nil || !ct.inLine() {
-		return
-	}
-	h.unanswered.Delete(ct)
-	if d := x.demandOf(h.queue, ct); d.wants {
-		p := x.poolFor(h, d)
-		l := p.lines[d.tier]
-		x.waiting--
-		l.waiting.Delete(ct)
-		if x.refile(l); l.waiting.Len() == 0 {
-			delete(p.lines, d.tier)
-			x.retire(p)
-		}
-	}
+	x.waiting++
+	l.waiting.ReplaceOrInsert(contact)
+	x.refile(l)
 }
 
-func (x *index) addAgent(a *Agent) {
-	x.agents[a.ID] = a
-	file(x.holders, "", a.ID, a)
-	if !a.Removed {
-		file(x.byEndpoint, a.address(), a.ID, a)
-	}
-	for skill := range a.held() {
-		file(x.holders, skill, a.ID, a)
-	}
-	if at := a.timer(); !at.IsZero() {
-		x.agentTimers.ReplaceOrInsert(timer{at, a.ID})
-	}
-	if a.Standby != nil || len(a.Direct) > 0 {
-		x.onLine[a.ID] = a
-	}
-	x.eachPool(a, func(p *pool) {
-		if p == p.hall.base {
-			x.count(p.hall, a, 1)
-		}
-		if a.free() && p.reaches(a) {
-			p.free.ReplaceOrInsert(x.slotOf(p, a))
-			x.refilePools(p)
-		}
-	})
-}
-
-func (x *index) removeAgent(a *Agent) {
-	delete(x.agents, a.ID)
-	delete(x.onLine, a.ID)
-	unfile(x.holders, "", a.ID)
-	unfile(x.byEndpoint, a.address(), a.ID)
-	for skill := range a.held() {
-		unfile(x.holders, skill, a.ID)
-	}
-	x.agentTimers.Delete(timer{a.timer(), a.ID})
-	x.eachPool(a, func(p *pool) {
-		if p == p.hall.base {
-			x.count(p.hall, a, -1)
-		}
-		if a.free() && p.reaches(a) {
-			p.free.Delete(x.slotOf(p, a))
-			x.refilePools(p)
-		}
-	})
-}
-
-// count adds an agent to a queue's staff, or with -1 takes them off.
-func (x *index) count(h *hall, a *Agent, sign int) {
-	if h.queue.Strategy == RoundRobin && !a.OfferedAt.IsZero() && !a.Removed {
-		if h.offered.Delete(a); sign > 0 {
-			h.offered.ReplaceOrInsert(a)
-		}
-	}
-	if !a.Removed {
-		bump(h.states, a.State, sign)
-	}
-	if doing := a.Doing(); !a.Removed && (doing != Idle || a.State == Ready) {
-		bump(h.activities, doing, sign)
-	}
-	if !a.atWork() {
-		return
-	}
-	h.rate += int64(sign) * int64(rateUnit/a.handleTime())
-	tier := a.TierIn(h.queue.Name).Level
-	if h.staff[tier] += sign; h.staff[tier] == 0 {
-		delete(h.staff, tier)
-	} else if sign < 0 || h.staff[tier] > 1 {
-		return
-	}
-	h.firstTier = 0
-	if len(h.staff) > 0 {
-		h.firstTier = slices.Min(slices.Collect(maps.Keys(h.staff)))
-	}
-	if h.queue.Tiers.Wait > 0 {
-		x.refilePools(h.pools...)
-	}
-}
-
-// bump changes a count, and keeps no zero.
-func bump[K comparable](counts map[K]int, key K, by int) {
-	if counts[key] += by; counts[key] == 0 {
-		delete(counts, key)
+func (x *index) leaveLine(p *pool, tier int, contact stamp) {
+	l := p.line(tier)
+	x.waiting--
+	l.waiting.Delete(contact)
+	if x.refile(l); l.waiting.Len() == 0 {
+		p.lines = without(p.lines, l)
 	}
 }

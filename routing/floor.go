@@ -5,8 +5,6 @@ import (
 	"iter"
 	"maps"
 	"time"
-
-	"github.com/google/btree"
 )
 
 // Records is a set of a tenant's records. A nil contact, agent or customer is a
@@ -28,51 +26,48 @@ func NewRecords() Records {
 type Floor struct {
 	records        Records
 	index          *index
-	customerTimers *btree.BTreeG[timer]
+	customerTimers *stamps
 	// listed gives the class of each number that is on a list.
 	listed map[string]string
 }
 
 // NewFloor returns a floor with nothing on it.
 func NewFloor() *Floor {
-	return &Floor{records: NewRecords(), index: newIndex(Records{}), customerTimers: newTimers()}
+	return &Floor{records: NewRecords(), index: newIndex(Records{}), customerTimers: newStamps()}
 }
 
 // Apply makes the records the floor's own.
 func (f *Floor) Apply(r Records) {
 	for key, ct := range r.Contacts {
-		replace(f.records.Contacts, key, ct, f.index.removeContact, f.index.addContact)
+		f.index.fileContact(key, replace(f.records.Contacts, key, ct), ct)
 	}
-	var changed []*Agent
+	var revised []*Agent
+	var offHook bool
 	for id, a := range r.Agents {
-		replace(f.records.Agents, id, a,
-			func(old *Agent) { f.index.removeAgent(old); changed = append(changed, old) },
-			func(a *Agent) { f.index.addAgent(a); changed = append(changed, a) })
+		if old := replace(f.records.Agents, id, a); f.index.fileAgent(id, a) {
+			revised = append(revised, without([]*Agent{old, a}, nil)...)
+		}
+		offHook = offHook || a != nil && a.Standby != nil
 	}
 	for number, customer := range r.Customers {
-		replace(f.records.Customers, number, customer,
-			func(old *Customer) { f.customerTimers.Delete(timer{old.ForgetAt, number}) },
-			func(c *Customer) { f.customerTimers.ReplaceOrInsert(timer{c.ForgetAt, number}) })
+		retime(f.customerTimers, number, replace(f.records.Customers, number, customer).timer(), customer.timer())
 	}
 	if r.Setup != nil {
 		f.records.Setup, f.listed = r.Setup, listClasses(r.Setup.Classes)
 	}
-	if r.Setup != nil || f.index.worn(changed) {
+	if r.Setup != nil || f.index.worn(offHook) {
 		f.index = newIndex(f.records)
 	}
-	f.index.reweigh(changed)
+	f.index.reweigh(revised)
 }
 
-func replace[T any](records map[string]*T, key string, next *T, remove, add func(*T)) {
-	if old := records[key]; old != nil {
-		remove(old)
-	}
-	if next == nil {
+func replace[T any](records map[string]*T, key string, next *T) (old *T) {
+	if old = records[key]; next == nil {
 		delete(records, key)
-		return
+	} else {
+		records[key] = next
 	}
-	records[key] = next
-	add(next)
+	return old
 }
 
 // Setup returns the applied configuration, or nil.
@@ -99,7 +94,15 @@ func (f *Floor) Nodes() iter.Seq[string] { return maps.Keys(f.index.byNode) }
 
 // ContactsOf yields the live contacts that a node attends to, or with "" those
 // that none does. A callback is among those only while it has an offer.
-func (f *Floor) ContactsOf(node string) iter.Seq[*Contact] { return maps.Values(f.index.byNode[node]) }
+func (f *Floor) ContactsOf(node string) iter.Seq[*Contact] {
+	return func(yield func(*Contact) bool) {
+		for key := range f.index.byNode[node] {
+			if !yield(f.records.Contacts[key]) {
+				return
+			}
+		}
+	}
+}
 
 // Wished yields the conversations that an agent or a supervisor has asked something of.
 func (f *Floor) Wished() iter.Seq[*Contact] { return maps.Values(f.index.wished) }

@@ -1,7 +1,6 @@
 package routing
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,15 +20,15 @@ const (
 // Callers who need the same thing stand in one line, and the agents who can
 // give it are in that line's pool. A match is the head of the best line whose pool has someone free.
 type index struct {
-	agents map[string]*Agent
-	halls  map[string]*hall
-	pools  map[poolKey]*pool
+	seats map[string]*seat
+	halls map[string]*hall
+	pools map[poolKey]*pool
 	// bySkill files each pool under one skill that it needs, or under "" if it needs none.
 	bySkill map[string][]*pool
 	// kept holds, by agent, the pools of callers who wait for that agent alone.
 	kept map[string][]*pool
 	// holders lists the agents who have each skill, and under "" all of them.
-	holders map[string]map[string]*Agent
+	holders map[string]map[string]*seat
 	// scarcity weighs the skills that queues need, if any queue uses SpecialistsLast.
 	scarcity map[string]int64
 	// bySwitch is set once an agent is off-hook, and so can take only their own switch's callers.
@@ -39,16 +38,17 @@ type index struct {
 	// waiting counts the contacts who stand in lines.
 	waiting int
 	// open holds the lines with both a contact and an agent, best contact first.
-	open *btree.BTreeG[*line]
+	open *btree.BTreeG[turn]
 
-	agentTimers, contactTimers *btree.BTreeG[timer]
+	agentTimers, contactTimers *stamps
 	callbackLife               time.Duration
-	// byNode files live contacts under their attendant, and byAgent under their offers' agents.
-	byNode, byAgent groups
+	// byNode files the keys of live contacts under their attendant, and byAgent under their offers' agents.
+	byNode  map[string]map[string]struct{}
+	byAgent map[string][]string
 	// wished holds the conversations that an agent or a supervisor has asked something of.
 	wished map[string]*Contact
 	// byEndpoint files agents under their dial string, without its settings.
-	byEndpoint map[string]map[string]*Agent
+	byEndpoint map[string]map[string]*seat
 	// onLine holds the agents who are off-hook or on a direct call.
 	onLine map[string]*Agent
 }
@@ -59,16 +59,16 @@ type hall struct {
 	// base is the pool of those who have the queue's own skills.
 	base       *pool
 	pools      []*pool
-	unanswered *btree.BTreeG[*Contact]
+	unanswered *stamps
 	// staff counts the base pool's agents who are at work, by tier, and rate sums their contacts per thousand hours.
 	staff map[int]int
 	rate  int64
 	// states and activities count the base pool's agents, for a summary.
-	states     map[State]int
-	activities map[Activity]int
+	states     [1 + len(states)]int
+	activities [1 + len(activities)]int
 	// firstTier is the lowest that has staff, or 0.
 	firstTier int
-	// offered orders the base pool's agents by their last offer, for RoundRobin.
+	// offered orders the base pool's agents by their last offer. Only RoundRobin has it.
 	offered *btree.BTreeG[*Agent]
 }
 
@@ -81,24 +81,53 @@ type pool struct {
 	needs Skills
 	free  *btree.BTreeG[slot]
 	// lines holds the pool's callers by the highest tier that their wait has opened.
-	lines map[int]*line
+	lines []*line
 }
 
 type line struct {
 	pool    *pool
 	tier    int
-	waiting *btree.BTreeG[*Contact]
-	// head is the contact under which the line is filed in index.open, or nil.
-	head *Contact
+	waiting *stamps
+	// head is the contact under which the line is filed in index.open. Its key is empty if it is not there.
+	head stamp
 }
 
-type timer struct {
+// A turn is a line under one of its contacts.
+type turn struct {
+	contact stamp
+	line    *line
+}
+
+func (t turn) before(o turn) bool { return t.contact.before(o.contact) }
+
+// A stamp orders a record by a time: its rank, or its timer. It does not point at
+// the record, so comparing touches no other memory, and a new record needs no new stamp.
+type stamp struct {
 	at  time.Time
 	key string
 }
 
-// groups holds contacts by a name and then by key. No group is empty.
-type groups map[string]map[string]*Contact
+func (s stamp) before(o stamp) bool {
+	order := s.at.Compare(o.at)
+	return order < 0 || order == 0 && s.key < o.key
+}
+
+type stamps = btree.BTreeG[stamp]
+
+func newStamps() *stamps { return btree.NewG(treeDegree, stamp.before) }
+
+// retime moves a record's timer. The zero time is none.
+func retime(timers *stamps, key string, from, to time.Time) {
+	if from.Equal(to) {
+		return
+	}
+	if !from.IsZero() {
+		timers.Delete(stamp{from, key})
+	}
+	if !to.IsZero() {
+		timers.ReplaceOrInsert(stamp{to, key})
+	}
+}
 
 func file[T any](in map[string]map[string]T, name, key string, value T) {
 	if in[name] == nil {
@@ -113,24 +142,26 @@ func unfile[T any](in map[string]map[string]T, name, key string) {
 	}
 }
 
-func earlier(a, b time.Time, aID, bID string) bool {
-	return cmp.Or(a.Compare(b), cmp.Compare(aID, bID)) < 0
+func unlist[T comparable](in map[string][]T, name string, gone T) {
+	if rest := without(in[name], gone); rest != nil {
+		in[name] = rest
+	} else {
+		delete(in, name)
+	}
 }
 
-func outranks(a, b *Contact) bool { return earlier(a.Rank, b.Rank, a.Key, b.Key) }
-
-func newTimers() *btree.BTreeG[timer] {
-	return btree.NewG(treeDegree, func(a, b timer) bool { return earlier(a.at, b.at, a.key, b.key) })
+func offeredBefore(a, b *Agent) bool {
+	return stamp{a.OfferedAt, a.ID}.before(stamp{b.OfferedAt, b.ID})
 }
 
 func newIndex(r Records) *index {
 	x := &index{
-		agents: map[string]*Agent{}, halls: map[string]*hall{}, pools: map[poolKey]*pool{}, bySkill: map[string][]*pool{},
-		kept: map[string][]*pool{}, holders: map[string]map[string]*Agent{}, scarcity: map[string]int64{},
-		byNode: groups{}, byAgent: groups{}, wished: map[string]*Contact{}, onLine: map[string]*Agent{},
-		byEndpoint:  map[string]map[string]*Agent{},
-		open:        btree.NewG(treeDegree, func(a, b *line) bool { return outranks(a.head, b.head) }),
-		agentTimers: newTimers(), contactTimers: newTimers(),
+		seats: map[string]*seat{}, halls: map[string]*hall{}, pools: map[poolKey]*pool{}, bySkill: map[string][]*pool{},
+		kept: map[string][]*pool{}, holders: map[string]map[string]*seat{}, scarcity: map[string]int64{},
+		byNode: map[string]map[string]struct{}{}, byAgent: map[string][]string{}, wished: map[string]*Contact{}, onLine: map[string]*Agent{},
+		byEndpoint:  map[string]map[string]*seat{},
+		open:        btree.NewG(treeDegree, turn.before),
+		agentTimers: newStamps(), contactTimers: newStamps(),
 	}
 	for _, a := range r.Agents {
 		x.bySwitch = x.bySwitch || a.Standby != nil
@@ -139,10 +170,10 @@ func newIndex(r Records) *index {
 		x.configure(&r.Setup.Config, r.Agents)
 	}
 	for _, a := range r.Agents {
-		x.addAgent(a)
+		x.seat(a)
 	}
-	for _, ct := range r.Contacts {
-		x.addContact(ct)
+	for key, ct := range r.Contacts {
+		x.fileContact(key, nil, ct)
 	}
 	return x
 }
@@ -167,39 +198,17 @@ func (x *index) configure(config *Config, agents map[string]*Agent) {
 	for i := range config.Queues {
 		q := &config.Queues[i]
 		x.remembers = x.remembers || q.usesHistory()
-		h := &hall{
-			queue: q, staff: map[int]int{}, states: map[State]int{}, activities: map[Activity]int{},
-			unanswered: btree.NewG(treeDegree, outranks),
-			offered:    btree.NewG(treeDegree, func(a, b *Agent) bool { return earlier(a.OfferedAt, b.OfferedAt, a.ID, b.ID) }),
+		h := &hall{queue: q, staff: map[int]int{}, unanswered: newStamps()}
+		if q.Strategy == RoundRobin {
+			h.offered = btree.NewG(treeDegree, offeredBefore)
 		}
 		x.halls[q.Name], h.base = h, x.poolFor(h, demand{needs: q.Skills})
 	}
 }
 
-// worn reports whether the index should be built afresh, after these agents have changed.
-func (x *index) worn(changed []*Agent) bool {
-	return !x.bySwitch && slices.ContainsFunc(changed, func(a *Agent) bool { return a.Standby != nil }) ||
-		len(x.pools) > sparePools+2*(len(x.halls)+x.waiting)
-}
-
-// reweigh orders afresh the holders of each skill that these agents have made more or less scarce.
-func (x *index) reweigh(changed []*Agent) {
-	for _, a := range changed {
-		for skill := range a.Skills {
-			weight := scarcityOf(len(x.holders[skill]))
-			if old, weighed := x.scarcity[skill]; !weighed || old == weight {
-				continue
-			}
-			holders := slices.Collect(maps.Values(x.holders[skill]))
-			for _, holder := range holders {
-				x.removeAgent(holder)
-			}
-			x.scarcity[skill] = weight
-			for _, holder := range holders {
-				x.addAgent(holder)
-			}
-		}
-	}
+// worn reports whether the index should be built afresh, as it must when the first agent goes off-hook.
+func (x *index) worn(offHook bool) bool {
+	return offHook && !x.bySwitch || len(x.pools) > sparePools+2*(len(x.halls)+x.waiting)
 }
 
 // poolFor returns the pool that meets a demand, which it fills if it is new.
@@ -207,13 +216,15 @@ func (x *index) poolFor(h *hall, d demand) *pool {
 	key := poolKey{queue: h.queue.Name, only: d.only, onSwitch: d.onSwitch}
 	if !maps.Equal(d.needs, h.queue.Skills) {
 		key.needs = fmt.Sprintf("%#v", d.needs) // Maps print in the order of their keys.
+	} else if h.base != nil && key == h.base.poolKey {
+		return h.base
 	}
 	if p := x.pools[key]; p != nil {
 		return p
 	}
-	p := &pool{poolKey: key, hall: h, needs: d.needs, free: btree.NewG(treeDegree, slot.before), lines: map[int]*line{}}
+	p := &pool{poolKey: key, hall: h, needs: d.needs, free: btree.NewG(treeDegree, slot.before)}
 	x.pools[key] = p
-	candidates := map[string]*Agent{}
+	candidates := map[string]*seat{}
 	if d.only == "" {
 		skill := ""
 		for needed, level := range d.needs {
@@ -222,12 +233,15 @@ func (x *index) poolFor(h *hall, d demand) *pool {
 			}
 		}
 		h.pools, x.bySkill[skill], candidates = append(h.pools, p), append(x.bySkill[skill], p), x.holders[skill]
-	} else if x.kept[d.only] = append(x.kept[d.only], p); x.agents[d.only] != nil {
-		candidates[d.only] = x.agents[d.only]
+	} else if x.kept[d.only] = append(x.kept[d.only], p); x.seats[d.only] != nil {
+		candidates[d.only] = x.seats[d.only]
 	}
-	for _, a := range candidates {
-		if a.free() && a.Skills.Meet(p.needs) && p.reaches(a) {
-			p.free.ReplaceOrInsert(x.slotOf(p, a))
+	for _, s := range candidates {
+		if !s.Skills.Meet(p.needs) {
+			continue
+		}
+		if s.pools = append(s.pools, p); s.free() && p.reaches(s.Agent) {
+			p.free.ReplaceOrInsert(x.slotOf(p, s.Agent))
 		}
 	}
 	return p
@@ -239,8 +253,9 @@ func (x *index) retire(p *pool) {
 		return
 	}
 	delete(x.pools, p.poolKey)
-	if x.kept[p.only] = without(x.kept[p.only], p); x.kept[p.only] == nil {
-		delete(x.kept, p.only)
+	unlist(x.kept, p.only, p)
+	if s := x.seats[p.only]; s != nil {
+		s.pools = without(s.pools, p)
 	}
 }
 
@@ -250,20 +265,9 @@ func (p *pool) reaches(a *Agent) bool {
 	return a.Standby == nil || p.onSwitch == "" || a.Standby.Switch == p.onSwitch
 }
 
-// eachPool visits the pools whose skills an agent has.
-func (x *index) eachPool(a *Agent, visit func(*pool)) {
-	try := func(pools []*pool) {
-		for _, p := range pools {
-			if a.Skills.Meet(p.needs) {
-				visit(p)
-			}
-		}
-	}
-	try(x.kept[a.ID])
-	try(x.bySkill[""])
-	for skill := range a.Skills {
-		try(x.bySkill[skill])
-	}
+func (p *pool) line(tier int) *line {
+	l, _ := find(p.lines, func(l *line) bool { return l.tier == tier })
+	return l
 }
 
 // limit returns the highest tier whose agents may take the line's callers.
@@ -275,18 +279,18 @@ func (l *line) limit() int {
 }
 
 func (x *index) refile(l *line) {
-	var head *Contact
+	var head stamp
 	if best, found := l.pool.free.Min(); found && best.tier <= l.limit() {
 		head, _ = l.waiting.Min()
 	}
 	if head == l.head {
 		return
 	}
-	if l.head != nil {
-		x.open.Delete(l)
+	if l.head.key != "" {
+		x.open.Delete(turn{l.head, l})
 	}
-	if l.head = head; head != nil {
-		x.open.ReplaceOrInsert(l)
+	if l.head = head; head.key != "" {
+		x.open.ReplaceOrInsert(turn{head, l})
 	}
 }
 

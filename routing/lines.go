@@ -28,7 +28,7 @@ func (f *Floor) AgentAt(name, domain string) (found *Agent) {
 	for _, endpoint := range []string{"user/" + name + "@" + domain, "user/" + name} {
 		for _, a := range f.index.byEndpoint[endpoint] {
 			if found == nil || (a.State == Offline) == (found.State == Offline) && a.ID < found.ID || a.State != Offline && found.State == Offline {
-				found = a
+				found = a.Agent
 			}
 		}
 	}

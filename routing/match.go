@@ -3,41 +3,59 @@ package routing
 import (
 	"cmp"
 	"regexp"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/google/btree"
 )
 
 // Dispatch offers waiting contacts to free agents, up to limit offers. The
 // best-ranked contact that any free agent may take goes first. newID names each offer.
+//
+// The change may never be applied, so it only reads the index. It merges the open
+// lines with those that it has served, and passes over the agents whom it has taken.
 func (f *Floor) Dispatch(now time.Time, limit int, newID func() string) *Change {
 	c, x := f.Begin(now), f.index
-	for i := range limit {
-		l, found := x.open.Min()
-		if !found {
-			break
+	var served []turn // The best is last.
+	serve := func(t turn) {
+		ct, _ := c.contact(t.contact.key)
+		a, q := x.pick(t.line, &ct, c.Agents), t.line.pool.hall.queue
+		if a == nil {
+			return
 		}
-		ct := l.head
-		a, offered := x.pick(l, ct), *ct
 		// The offers of one instant are a microsecond apart, so that they have an order.
-		c.offer(&offered, newOffer(newID(), l.pool.hall.queue, ct, a, now.Add(time.Duration(i)*time.Microsecond)))
-		x.removeContact(ct)
-		x.removeAgent(a)
-		x.addContact(c.Contacts[ct.Key])
-		x.addAgent(c.Agents[a.ID])
+		c.offer(&ct, newOffer(newID(), q, &ct, a, now.Add(time.Duration(len(c.Agents))*time.Microsecond)))
+		if x.demandOf(q, &ct).wants || t.advance() {
+			served = slices.Insert(served, sort.Search(len(served), func(i int) bool { return served[i].before(t) }), t)
+		}
 	}
-	// The change may never be applied, so the index goes back to what the records say.
-	for key, ct := range c.Contacts {
-		x.removeContact(ct)
-		x.addContact(f.records.Contacts[key])
+	// catchUp serves lines again while their contacts outrank another's. It reports whether there is room for more.
+	catchUp := func(with *turn) bool {
+		for n := len(served); n > 0 && len(c.Agents) < limit && (with == nil || served[n-1].before(*with)); n = len(served) {
+			t := served[n-1]
+			served = served[:n-1]
+			serve(t)
+		}
+		return len(c.Agents) < limit
 	}
-	for id, a := range c.Agents {
-		x.removeAgent(a)
-		x.addAgent(f.records.Agents[id])
-	}
+	x.open.Ascend(func(t turn) bool {
+		if catchUp(&t) {
+			serve(t)
+		}
+		return len(c.Agents) < limit
+	})
+	catchUp(nil)
 	return c
+}
+
+// advance moves to the line's next contact, if it has one.
+func (t *turn) advance() (found bool) {
+	t.line.waiting.AscendGreaterOrEqual(t.contact, func(next stamp) bool {
+		found, t.contact = next.key != t.contact.key, next
+		return !found
+	})
+	return found
 }
 
 func newOffer(id string, q *Queue, ct *Contact, a *Agent, at time.Time) Offer {
@@ -69,9 +87,9 @@ func pathSafe(text string) string { return notPathSafe.ReplaceAllString(text, "_
 // wrap-ups, rests and shifts, widens what callers may be offered, gives up old callbacks, and forgets.
 func (f *Floor) Expire(now time.Time, limit int) *Change {
 	c := f.Begin(now)
-	due := func(timers *btree.BTreeG[timer], do func(key string)) {
+	due := func(timers *stamps, do func(key string)) {
 		left := limit
-		timers.Ascend(func(t timer) bool {
+		timers.Ascend(func(t stamp) bool {
 			if t.at.After(now) {
 				return false
 			}
@@ -98,7 +116,7 @@ func (f *Floor) Expire(now time.Time, limit int) *Change {
 
 // NextWake returns when Expire next has an agent or a contact to attend to.
 func (f *Floor) NextWake() (at time.Time, found bool) {
-	for _, timers := range []*btree.BTreeG[timer]{f.index.agentTimers, f.index.contactTimers} {
+	for _, timers := range []*stamps{f.index.agentTimers, f.index.contactTimers} {
 		if t, set := timers.Min(); set && (!found || t.at.Before(at)) {
 			at, found = t.at, true
 		}

@@ -1,7 +1,6 @@
 package routing
 
 import (
-	"cmp"
 	"hash/fnv"
 	"math/bits"
 	"slices"
@@ -51,8 +50,13 @@ type slot struct {
 }
 
 func (s slot) before(o slot) bool {
-	if order := cmp.Or(cmp.Compare(s.tier, o.tier), cmp.Compare(s.first, o.first), cmp.Compare(s.second, o.second)); order != 0 {
-		return order < 0
+	switch {
+	case s.tier != o.tier:
+		return s.tier < o.tier
+	case s.first != o.first:
+		return s.first < o.first
+	case s.second != o.second:
+		return s.second < o.second
 	}
 	return s.agent.ID < o.agent.ID
 }
@@ -93,9 +97,9 @@ func (x *index) slotOf(p *pool, a *Agent) slot {
 // so that agents seldom need ordering afresh.
 func scarcityOf(holders int) int64 { return 1 << 32 >> bits.Len(uint(holders)) }
 
-// pick chooses among a line's agents. Those who have not missed the contact go
+// pick chooses among a line's agents, but for those whom this change has taken. Those who have not missed the contact go
 // first, in the strategy's order, and then the one who missed it longest ago.
-func (x *index) pick(l *line, ct *Contact) *Agent {
+func (x *index) pick(l *line, ct *Contact, taken map[string]*Agent) *Agent {
 	var untried []slot
 	var fallback *Agent
 	limit, oldestTry := l.limit(), len(ct.Tried)
@@ -107,6 +111,9 @@ func (x *index) pick(l *line, ct *Contact) *Agent {
 		if s.tier > limit || len(untried) > 0 && s.tier > untried[0].tier {
 			return false
 		}
+		if taken[s.agent.ID] != nil {
+			return true
+		}
 		if try := slices.Index(ct.Tried, s.agent.ID); try < 0 {
 			untried = append(untried, s)
 		} else if try < oldestTry {
@@ -116,11 +123,11 @@ func (x *index) pick(l *line, ct *Contact) *Agent {
 	}
 	switch queue := l.pool.hall.queue; queue.Strategy {
 	case TopDown:
-		if n := len(ct.Tried); n > 0 && x.agents[ct.Tried[n-1]] != nil {
-			l.pool.free.AscendGreaterOrEqual(after(x.agents[ct.Tried[n-1]].TierIn(queue.Name)), consider)
+		if n := len(ct.Tried); n > 0 && x.seats[ct.Tried[n-1]] != nil {
+			l.pool.free.AscendGreaterOrEqual(after(x.seats[ct.Tried[n-1]].TierIn(queue.Name)), consider)
 		}
 	case RoundRobin:
-		if last, found := l.pool.hall.offered.Max(); found {
+		if last := l.pool.hall.lastOffered(taken); last != nil {
 			tier := last.TierIn(queue.Name)
 			l.pool.free.AscendRange(after(tier), after(Tier{Level: tier.Level + 1, Position: -1}), consider)
 		}
@@ -131,7 +138,26 @@ func (x *index) pick(l *line, ct *Contact) *Agent {
 	if len(untried) == 0 {
 		return fallback
 	}
+	if len(untried) == 1 {
+		return untried[0].agent
+	}
 	return untried[draw(ct)%uint32(len(untried))].agent
+}
+
+// lastOffered returns the queue's agent who was offered a contact last, or nil.
+func (h *hall) lastOffered(taken map[string]*Agent) (last *Agent) {
+	h.offered.Descend(func(a *Agent) bool {
+		if taken[a.ID] == nil {
+			last = a
+		}
+		return last == nil
+	})
+	for _, a := range taken {
+		if a != nil && a.Skills.Meet(h.base.needs) && (last == nil || offeredBefore(last, a)) {
+			last = a
+		}
+	}
+	return last
 }
 
 // draw is a random number that the same records always give.

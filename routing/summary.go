@@ -1,9 +1,6 @@
 package routing
 
-import (
-	"maps"
-	"time"
-)
+import "time"
 
 // A QueueSummary is a queue at a glance.
 type QueueSummary struct {
@@ -31,7 +28,7 @@ func (f *Floor) Summary() []QueueSummary {
 	byName := map[string]*QueueSummary{}
 	for i, q := range f.Setup().Queues {
 		h := f.index.halls[q.Name]
-		summaries[i] = QueueSummary{Queue: q, Newcomer: f.Outlook(q.Name, ""), States: maps.Clone(h.states), Activities: maps.Clone(h.activities)}
+		summaries[i] = QueueSummary{Queue: q, Newcomer: f.Outlook(q.Name, ""), States: named(states[:], h.states[1:]), Activities: named(activities[:], h.activities[1:])}
 		byName[q.Name] = &summaries[i]
 	}
 	for ct := range f.Contacts() {
@@ -49,6 +46,17 @@ func (f *Floor) Summary() []QueueSummary {
 		}
 	}
 	return summaries
+}
+
+// named pairs names with their counts, and keeps no zero.
+func named[K comparable](names []K, counts []int) map[K]int {
+	pairs := map[K]int{}
+	for i, count := range counts {
+		if count != 0 {
+			pairs[names[i]] = count
+		}
+	}
+	return pairs
 }
 
 // LongestWait returns how long the oldest caller has waited.
