@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
-	"holdfast/internal/telephony"
 	"holdfast/internal/testbrowser"
 	"holdfast/routing"
 )
@@ -30,8 +29,6 @@ var (
 	refundSkills = routing.Skills{"refunds": 2}
 	orderSkills  = routing.Skills{"orders": 1}
 )
-
-func customer(n int) telephony.Party { return telephony.Party{Number: fmt.Sprint("+1202555010", n)} }
 
 // crowd gives a site so many more agents, who have no phones.
 func crowd(site string, size int) string {
