@@ -34,31 +34,6 @@ func (s *Store) Tenants(ctx context.Context, add ...string) ([]string, error) {
 	return names, nil
 }
 
-// Snapshot implements acd.Store.
-func (s *Store) Snapshot(ctx context.Context, tenant string) ([]acd.Record, acd.Position, error) {
-	// A short call goes first, so that a silent Redis costs callTimeout and not bulkTimeout.
-	if _, err := s.Head(ctx, tenant); err != nil {
-		return nil, acd.Position{}, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, bulkTimeout)
-	defer cancel()
-	k := keysOf(tenant)
-	reply, err := snapshotScript.run(ctx, s.calls.Process, []string{k.head, k.records}).StringSlice()
-	if err != nil {
-		return nil, acd.Position{}, s.failed("take a snapshot", err)
-	}
-	records := make([]acd.Record, 0, len(reply)/2)
-	for pair := range slices.Chunk(reply[:len(reply)-2], 2) {
-		version, value, ok := strings.Cut(pair[1], " ")
-		if !ok {
-			return nil, acd.Position{}, s.failed("take a snapshot", errMalformed)
-		}
-		records = append(records, acd.Record{Key: pair[0], Version: strings.Clone(version), Value: []byte(value)})
-	}
-	at, err := parsePosition(reply[len(reply)-2], reply[len(reply)-1])
-	return records, at, err
-}
-
 // Commit implements acd.Store.
 func (s *Store) Commit(ctx context.Context, tenant string, c acd.Commit) (acd.Position, error) {
 	if c.ID == "" || strings.Contains(c.ID, " ") {

@@ -23,7 +23,7 @@ import (
 const (
 	// callTimeout is how long a silent Redis can hold up a caller.
 	callTimeout = time.Second
-	// bulkTimeout is for moving all of a tenant's records.
+	// bulkTimeout bounds the largest commit.
 	bulkTimeout = 15 * time.Second
 	// timePerWrite extends callTimeout for a large commit.
 	timePerWrite = 100 * time.Microsecond

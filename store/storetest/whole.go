@@ -73,6 +73,7 @@ func wholeStore() []behaviour {
 			require.EqualValues(f, 3, f.commit(record("a", first.ID, "3")).Seq)
 		}},
 		{name: "racing writers lose no update, and a follower sees each in order", check: race},
+		{name: "a large snapshot is of one position, whatever is written meanwhile", check: snapshotInMotion},
 	}
 }
 
@@ -126,4 +127,36 @@ func (f *fixture) count(ctx context.Context, n int) error {
 		}
 	}
 	return nil
+}
+
+// snapshotInMotion moves a window over numbered records: each commit deletes the lowest and adds the next.
+func snapshotInMotion(f *fixture) {
+	const window, snapshots = 2500, 3
+	name := func(n uint64) string { return strconv.FormatUint(n, 10) }
+	var writes []acd.Record
+	for n := range uint64(window) {
+		writes = append(writes, record(name(1+n), "", "x"))
+	}
+	first := f.commit(writes...)
+	ctx, stop := context.WithCancel(f.Context())
+	var writer errgroup.Group
+	writer.Go(func() (err error) {
+		for n := uint64(1); n < window && ctx.Err() == nil && err == nil; n++ {
+			_, err = f.try(acd.Commit{Writes: []acd.Record{record(name(n), first.ID, ""), record(name(n+window), "", "x")}})
+		}
+		return err
+	})
+	defer func() {
+		stop()
+		require.NoError(f, writer.Wait())
+	}()
+	for range snapshots {
+		stored, at, err := f.Snapshot(f.Context(), f.tenant)
+		require.NoError(f, err)
+		require.Len(f, stored, window)
+		for _, r := range stored {
+			n, _ := strconv.ParseUint(r.Key, 10, 64)
+			require.True(f, at.Seq <= n && n < at.Seq+window, "record %s at %d", r.Key, at.Seq)
+		}
+	}
 }
