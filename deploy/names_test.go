@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"errors"
 	"io/fs"
 	"net"
 	"os"
@@ -78,13 +79,17 @@ func TestEveryMetricInTheAlertsExists(t *testing.T) {
 	require.NoError(t, excess.Close())
 	h.AwaitMetric(`holdfast_calls_refused_total{reason="limit"}`, 1)
 
-	exposed, err := h.Get("/metrics")
-	require.NoError(t, err)
 	uses := regexp.MustCompile(`(?:by \((tenant)\) \()?(holdfast_\w+)(?:\{(\w+))?`).FindAllStringSubmatch(readFile(t, "prometheus/alerts.yml"), -1)
 	require.NotEmpty(t, uses)
 	for _, use := range uses {
-		sample := regexp.MustCompile(`(?m)^` + use[2] + `[ {].*`).FindString(exposed)
-		require.NotEmpty(t, sample, "there is no metric %s", use[2])
+		var sample string
+		h.Await(use[2], func() error {
+			exposed, err := h.Get("/metrics")
+			if sample = regexp.MustCompile(`(?m)^` + use[2] + `[ {].*`).FindString(exposed); sample == "" {
+				return errors.Join(err, errors.New("there is no such metric"))
+			}
+			return nil
+		})
 		require.Contains(t, sample, use[1])
 		require.Contains(t, sample, use[3])
 	}
