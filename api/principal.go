@@ -22,7 +22,7 @@ const (
 
 // A Grant is a role, and how far it reaches.
 type Grant struct {
-	Role   Role     `json:"role" enum:"admin,supervisor,agent,read_only" default:"read_only" required:"false"`
+	Role   Role     `json:"role" required:"false" enum:"admin,supervisor,agent,read_only" doc:"For a new account, read_only by default."`
 	Queues []string `json:"queues,omitempty" maxItems:"1000" doc:"Only these queues, with their callers and agents. All of them if absent. An admin has none."`
 	Agent  string   `json:"agent,omitempty" doc:"The id of the holder's own agent. The agent role needs one."`
 }

@@ -218,3 +218,16 @@ func TestStrangersCannotLockAUserOutOfTheirOwnBrowser(t *testing.T) {
 	s.expect(200, admin, "PUT /v1/users/u", `{"password": "another password"}`)
 	s.browser("[2001:db8::1]").signIn(201, "u", "another password")
 }
+
+func TestResettingAPasswordLeavesTheGrantAlone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.expect(201, admin, "POST /v1/users", `{"name": "u", "password": "first password", "role": "agent", "agent": "a", "queues": ["sales"]}`)
+	reset := decode[api.User](t, s.expect(200, admin, "PUT /v1/users/u", `{"password": "`+password+`"}`))
+	require.Equal(t, api.Grant{Role: api.RoleAgent, Agent: "a", Queues: []string{"sales"}}, reset.Grant)
+	for _, body := range []string{`{}`, `{"queues": []}`, `{"agent": "b", "password": "another password"}`} {
+		s.expect(422, admin, "PUT /v1/users/u", body)
+	}
+	s.signedIn("u").expect(403, "GET /v1/queues", "")
+	require.Equal(t, api.RoleReadOnly, decode[api.User](t, s.expect(201, admin, "POST /v1/users", `{"name": "v", "password": "first password"}`)).Role)
+}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -86,6 +87,7 @@ func (s *server) createToken(ctx context.Context, in *tokenRequest) (*reply[NewT
 		return nil, err
 	}
 	id := accountID(tokenKind, in.Body.Name)
+	in.Body.Role = cmp.Or(in.Body.Role, RoleReadOnly)
 	out := NewToken{Token{Name: in.Body.Name, Grant: in.Body.Grant}, in.meant(ctx) + "." + id + "." + rand.Text()}
 	aim(ctx, out.Name)
 	out.note(ctx)

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,7 +106,7 @@ func (s *server) userRoutes() {
 	route(s, admins, "GET /v1/users", "list-users", "List the tenant's users, by name", s.listUsers)
 	route(s, admins, "POST /v1/users", "create-user", "Add a user", s.createUser, created, confidential)
 	route(s, admins, "GET /v1/users/{name}", "get-user", "Get a user", s.getUser)
-	route(s, admins, "PUT /v1/users/{name}", "put-user", "Replace a user's role, queues and agent, and perhaps their password", s.putUser, confidential)
+	route(s, admins, "PUT /v1/users/{name}", "put-user", "Replace a user's role, queues and agent, or their password, or both", s.putUser, confidential)
 	route(s, admins, "DELETE /v1/users/{name}", "delete-user", "Remove a user, and end their sessions", s.deleteUser)
 }
 
@@ -142,6 +143,7 @@ func (s *server) createUser(ctx context.Context, in *newUserRequest) (*versioned
 	case in.Body.Password == "":
 		return nil, invalid(errors.New("a new user needs a password"))
 	}
+	in.Body.Role = cmp.Or(in.Body.Role, RoleReadOnly)
 	return s.saveUser(ctx, in.Scope, name, in.Body, func(_ user, known bool) error {
 		if known {
 			return huma.Error409Conflict("a user has that name already")
@@ -155,6 +157,9 @@ func (s *server) putUser(ctx context.Context, in *userRequest) (*versioned[User]
 	if in.Body.Name != "" && userName(in.Body.Name) != name {
 		return nil, invalid(fmt.Errorf("the body's name, %.128q, is not the path's", in.Body.Name))
 	}
+	if g := in.Body.Grant; g.Role == "" && (in.Body.Password == "" || g.Queues != nil || g.Agent != "") {
+		return nil, invalid(errors.New("give a role, with its queues and agent, or else only a password"))
+	}
 	return s.saveUser(ctx, in.Scope, name, in.Body, in.or(in.Body.Version).ofUser)
 }
 
@@ -167,7 +172,9 @@ func (c Condition) ofUser(u user, known bool) error {
 
 func (s *server) saveUser(ctx context.Context, scope Scope, name string, next User, may func(old user, known bool) error) (out *versioned[User], err error) {
 	aim(ctx, name)
-	next.note(ctx)
+	if next.Role != "" {
+		next.note(ctx)
+	}
 	var hash password
 	if next.Password != "" {
 		note(ctx, "password", "set")
@@ -180,10 +187,13 @@ func (s *server) saveUser(ctx context.Context, scope Scope, name string, next Us
 		if err := may(u, known); err != nil {
 			return err
 		}
-		if err := next.check(tx.Floor(), u.Grant); err != nil {
-			return err
+		if next.Role != "" {
+			if err := next.check(tx.Floor(), u.Grant); err != nil {
+				return err
+			}
+			u.Grant = next.Grant
 		}
-		if u.Grant, u.EditedAt = next.Grant, tx.Rows.Now(); !known {
+		if u.EditedAt = tx.Rows.Now(); !known {
 			u.CreatedAt = u.EditedAt
 		}
 		if next.Password != "" {
