@@ -131,6 +131,10 @@ func (s *server) placeCall(ctx context.Context, in *floorRequest[OutboundCall]) 
 		if err := cmp.Or(p.needAgent(f, call.Agent), p.needTarget(f, in.Body.Queue, "")); err != nil {
 			return err
 		}
+		config := inForce(f)
+		if q, named := config.Queue(in.Body.Queue); named && p.Role == RoleAgent && !f.Agent(call.Agent).Skills.Meet(q.Skills) {
+			return forbidden("an agent calls only from a queue whose skills they have") // The queue decides whether the call is recorded.
+		}
 		call.Dialplan, call.Queue = t.Entry(tx.Rows), cmp.Or(in.Body.Queue, p.firstQueueOf(f, call.Agent))
 		key, err := tx.Place(call, contactID, offerID)
 		aim(ctx, key)

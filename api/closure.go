@@ -84,7 +84,7 @@ func (s *server) getClosure(ctx context.Context, in *QueuePath) (*reply[ClosureO
 		return nil, err
 	}
 	p := principalOf(ctx)
-	sounds, transfers := setup.Exits()
+	sounds, transfers := setup.Exits(p.seesQueue)
 	sounds = slices.DeleteFunc(sounds, func(sound string) bool { return p.sound(sound) != sound })
 	return &reply[ClosureOptions]{ClosureOptions{p.closure(presentClosure(setup, in.Name, now)), append([]string{}, sounds...), append([]string{}, transfers...)}}, nil
 }
@@ -101,7 +101,7 @@ func (s *server) closeQueue(ctx context.Context, in *closureRequest) (*reply[Clo
 	if err := c.check(now); err != nil {
 		return nil, invalid(err)
 	}
-	if p.Role != RoleAdmin && !c.keepsTo(setup, old) {
+	if p.Role != RoleAdmin && !c.keepsTo(p, setup, old) {
 		return nil, forbidden("only an admin may name a sound or a transfer that the configuration does not use; GET this path for the choices")
 	}
 	note(ctx, "closure", Principal{}.closure(&c))
@@ -143,8 +143,8 @@ func (c Closure) check(now time.Time) error {
 }
 
 // keepsTo reports whether the closure names only what an admin has: in the configuration, or in the closure that it replaces.
-func (c Closure) keepsTo(setup *routing.Setup, old *Closure) bool {
-	sounds, transfers := setup.Exits()
+func (c Closure) keepsTo(p Principal, setup *routing.Setup, old *Closure) bool {
+	sounds, transfers := setup.Exits(p.seesQueue)
 	if old != nil {
 		sounds, transfers = append(sounds, old.Sound), append(transfers, old.Transfer)
 	}

@@ -18,5 +18,5 @@ var _ = allow(
 	rule{route: "POST /v1/contacts/{key}/move", who: forSupervisors &^ byScoped, body: `{"queue": "billing"}`},
 	rule{route: "POST /v1/calls", who: forStaff, body: `{"agent": "a", "number": "+5550199"}`},
 	rule{route: "POST /v1/calls", who: forSupervisors, body: `{"agent": "b", "number": "+5550199"}`},
-	rule{route: "POST /v1/calls", who: forStaff &^ byScoped, body: `{"agent": "a", "number": "+5550199", "queue": "billing"}`},
+	rule{route: "POST /v1/calls", who: forSupervisors &^ byScoped, body: `{"agent": "a", "number": "+5550199", "queue": "billing"}`},
 )

@@ -126,3 +126,21 @@ func TestClickToCallSaysWhyItCannotBePlaced(t *testing.T) {
 	require.Contains(t, s.expect(409, admin, "POST /v1/calls", `{"agent": "b", "number": "+1 (555) 01.9-9"}`).body, "no --switch")
 	require.Equal(t, routing.Idle, must(s.Admin.Agent(t.Context(), "b")).Activity)
 }
+
+func TestAnAgentCallsOnlyFromTheirOwnQueues(t *testing.T) {
+	s := guarded(t)
+	agent := s.token(api.RoleAgent, "b")
+	s.expect(403, agent, "POST /v1/calls", `{"agent": "b", "number": "+5550199", "queue": "billing"}`)
+	require.Contains(t, s.expect(409, agent, "POST /v1/calls", `{"agent": "b", "number": "+5550199", "queue": "sales"}`).body, "no --switch")
+	require.Contains(t, s.expect(409, admin, "POST /v1/calls", `{"agent": "b", "number": "+5550199", "queue": "billing"}`).body, "no --switch")
+}
+
+func TestAQueuesSupervisorCannotCloseItOntoAnotherQueuesNumber(t *testing.T) {
+	s := guarded(t)
+	s.expect(200, admin, "PUT /v1/config/queues/sales", `{skills: {sales: 1}, closed: {sound: sales.wav, transfer: "9001"}}`)
+	lead := s.token(api.RoleSupervisor, "", "billing")
+	options := decode[api.ClosureOptions](t, s.expect(200, lead, "GET /v1/queues/billing/closure", ""))
+	require.Equal(t, api.ClosureOptions{Sounds: []string{}, Transfers: []string{"5009", "9000 XML default"}}, options)
+	s.expect(403, lead, "PUT /v1/queues/billing/closure", `{"transfer": "5000"}`)
+	s.expect(200, lead, "PUT /v1/queues/billing/closure", `{"transfer": "5009"}`)
+}

@@ -163,16 +163,19 @@ func (s *Setup) inherit(last *Setup, now time.Time) {
 }
 
 // Exits lists the sounds and the transfers with which the configuration already sees callers off, and its own numbers.
-// Whoever may not name a path or an extension on the switch can still choose among these.
-func (c *Config) Exits() (sounds, transfers []string) {
+// Whoever may not name a path or an extension on the switch can still choose among these. It leaves out the
+// queues that are not one's own, and the numbers that can lead to them.
+func (c *Config) Exits(own func(queue string) bool) (sounds, transfers []string) {
 	var all []Destination
 	for _, n := range c.Numbers {
-		if n.Action == "" {
+		if n.Action == "" && !slices.ContainsFunc(n.withMenus(), func(to Destination) bool { return to.Queue != "" && !own(to.Queue) }) {
 			all = append(append(all, n.withMenus()...), Destination{Transfer: n.Number})
 		}
 	}
 	for _, q := range c.Queues {
-		all = append(append(append(all, q.diversions()...), inOrder(q.Keys)...), q.AtMaxWait())
+		if own(q.Name) {
+			all = append(append(append(all, q.diversions()...), inOrder(q.Keys)...), q.AtMaxWait())
+		}
 	}
 	for _, to := range all {
 		sounds, transfers = append(sounds, to.Sound), append(transfers, to.Transfer)

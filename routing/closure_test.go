@@ -117,7 +117,7 @@ func TestExitsAreWhatTheConfigurationAlreadyUses(t *testing.T) {
 		{Number: "5000", Destination: routing.Destination{Menu: &routing.Menu{Prompt: "menu.wav", Options: map[string]routing.Destination{"1": {Sound: "sorry.wav"}, "2": {Sound: "drill.wav"}}}}},
 		{Number: "5009", Action: routing.LogIn},
 	}}
-	sounds, transfers := config.Exits()
+	sounds, transfers := config.Exits(func(string) bool { return true })
 	require.Equal(t, []string{"drill.wav", "night.wav", "sorry.wav"}, sounds)
 	require.Equal(t, []string{"5000", "9000 XML default"}, transfers)
 }
