@@ -19,9 +19,11 @@ const (
 	heartbeatInterval = 2 * time.Second
 	// viewerBacklog is how many messages may wait for a viewer before it is dropped.
 	viewerBacklog = 32
-	// maxViewers bounds a process's streams, and maxViewersEach those of one agent's desk.
-	maxViewers     = 10_000
-	maxViewersEach = 20
+	// maxViewers bounds a process's streams. The others bound one account's, of the floor and of
+	// any one desk, so that a client which leaks them leaves room for everyone else.
+	maxViewers      = 10_000
+	maxFloorViewers = 500
+	maxDeskViewers  = 20
 )
 
 var errTooManyViewers = errors.New("there are too many streams open")
@@ -46,19 +48,24 @@ type boards struct {
 	mu      sync.Mutex
 	groups  map[*acd.Tenant]map[string]*group
 	viewers int
+	held    map[holder]int
 }
 
+// A holder is an account, and the desk that it asks for.
+type holder struct{ tenant, actor, desk string }
+
 // join adds a viewer, whose first frame is a snapshot taken after this call.
-func (b *boards) join(t *acd.Tenant, from viewpoint) (v *viewer, leave func(), err error) {
+func (b *boards) join(t *acd.Tenant, actor string, from viewpoint) (v *viewer, leave func(), err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	key := fmt.Sprintf("%q", from)
 	g := b.groups[t][key]
-	if b.viewers >= maxViewers || from.desk != "" && g != nil && len(g.viewers) >= maxViewersEach {
+	by := holder{t.Name(), actor, from.desk}
+	if b.viewers >= maxViewers || b.held[by] >= maxFloorViewers || from.desk != "" && b.held[by] >= maxDeskViewers {
 		return nil, nil, errTooManyViewers
 	}
 	if b.groups == nil {
-		b.groups = map[*acd.Tenant]map[string]*group{}
+		b.groups, b.held = map[*acd.Tenant]map[string]*group{}, map[holder]int{}
 	}
 	if b.groups[t] == nil {
 		b.groups[t] = map[string]*group{}
@@ -71,11 +78,15 @@ func (b *boards) join(t *acd.Tenant, from viewpoint) (v *viewer, leave func(), e
 	v = &viewer{frames: make(chan []byte, viewerBacklog), fresh: true}
 	g.viewers[v] = true
 	b.viewers++
+	b.held[by]++
 	return v, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		delete(g.viewers, v)
 		b.viewers--
+		if b.held[by]--; b.held[by] == 0 {
+			delete(b.held, by)
+		}
 	}, nil
 }
 

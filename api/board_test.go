@@ -47,11 +47,11 @@ func largeFloor(t testing.TB, agents int) *acd.Tenant {
 
 // byHand returns boards that show a picture only when told to.
 func byHand(tenant *acd.Tenant) *boards {
-	return &boards{groups: map[*acd.Tenant]map[string]*group{tenant: {}}}
+	return &boards{groups: map[*acd.Tenant]map[string]*group{tenant: {}}, held: map[holder]int{}}
 }
 
 func (b *boards) seat(t testing.TB, tenant *acd.Tenant, from viewpoint) *viewer {
-	v, _, err := b.join(tenant, from)
+	v, _, err := b.join(tenant, fmt.Sprint(b.viewers), from)
 	require.NoError(t, err)
 	return v
 }
@@ -88,18 +88,23 @@ func TestAProcessHasOnlySoManyViewersAndAnEmptyBoardStops(t *testing.T) {
 	tenant := largeFloor(t, 100)
 	b := byHand(tenant)
 	var leaves []func()
-	for range maxViewers {
-		_, leave, err := b.join(tenant, wallboard)
+	for i := range maxViewers {
+		if i == maxFloorViewers {
+			_, _, err := b.join(tenant, "0", wallboard)
+			require.ErrorIs(t, err, errTooManyViewers, "one account has had its share")
+		}
+		_, leave, err := b.join(tenant, fmt.Sprint(i/maxFloorViewers), wallboard)
 		require.NoError(t, err)
 		leaves = append(leaves, leave)
 	}
-	_, _, err := b.join(tenant, wallboard)
+	_, _, err := b.join(tenant, "another", wallboard)
 	require.ErrorIs(t, err, errTooManyViewers)
 	for _, leave := range leaves {
 		leave()
 	}
 	require.Nil(t, b.show(tenant, &picture{}))
 	require.Empty(t, b.groups)
+	require.Empty(t, b.held)
 	require.Zero(t, b.viewers)
 }
 

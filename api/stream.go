@@ -46,7 +46,7 @@ func (s *server) stream(ctx context.Context, in *streamRequest) (*huma.StreamRes
 	if err = cmp.Or(err, refusal); err != nil {
 		return nil, err
 	}
-	v, leave, err := s.boards.join(t, view)
+	v, leave, err := s.boards.join(t, p.actor(), view)
 	if err != nil {
 		return nil, huma.Error429TooManyRequests(err.Error())
 	}
