@@ -62,6 +62,8 @@ type server struct {
 	// finding admits one search at a time for a tenant that a stranger names.
 	finding chan struct{}
 	boards  boards
+	// largeReports has a place for each that may be in memory.
+	largeReports chan struct{}
 }
 
 // Handler returns a process's HTTP routes.
@@ -69,6 +71,7 @@ func Handler(o Options) http.Handler {
 	s := &server{
 		Options: o, mux: http.NewServeMux(), parsing: make(chan struct{}, 1),
 		audiences: map[string]audience{}, hashers: newHashers(), finding: make(chan struct{}, 1),
+		largeReports: make(chan struct{}, maxLargeReports),
 	}
 	config := huma.DefaultConfig("Holdfast", o.Version)
 	// The docs page would load from a CDN, and the hooks would add a $schema to every body.

@@ -135,7 +135,10 @@ func (p past) current(ctx context.Context) (key string, err error) {
 		switch a := f.Agent(principalOf(ctx).Agent); {
 		case a == nil:
 		case a.Contact != "":
-			key = a.Contact
+			// An agent can ask to call any number, and need not let it ring.
+			if ct := f.Contact(a.Contact); ct != nil && (!ct.Outbound || !ct.AnsweredAt.IsZero()) {
+				key = a.Contact
+			}
 		case a.Activity == routing.WrappingUp && a.Last != nil:
 			key = a.Last.Key
 		}

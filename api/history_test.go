@@ -1,6 +1,9 @@
 package api_test
 
 import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/csv"
 	"io"
 	"net/http"
@@ -257,4 +260,82 @@ func TestOnlyHistorysRoutesFailWithoutItsDatabase(t *testing.T) {
 	}
 	require.NoError(t, down.Close())
 	require.NoError(t, unwritten.Close())
+}
+
+func TestAnErasedNumberLeavesTheDeskThatLastHadIt(t *testing.T) {
+	s := newSite(t)
+	s.apply(strings.Replace(twoDesk, "wrap_up: 5s", "wrap_up_codes: [sale]", 1), client.ApplyOptions{})
+	key := s.talked("+5550100", "1", time.Hour)
+	s.recorded("")
+	s.expect(200, admin, "POST /v1/history/erasures", `{"number": "555010"}`)
+	require.Equal(t, key, must(s.Admin.Agent(t.Context(), "a")).LastContact)
+
+	erased := len(s.log())
+	s.expect(200, admin, "POST /v1/history/erasures", `{"number": "555 0100"}`)
+	require.NotContains(t, s.expect(200, admin, "GET /v1/agents", "").body, "5550100")
+	s.expect(409, admin, "PUT /v1/agents/a/code", `{"code": "sale"}`)
+	s.expect(200, admin, "PUT /v1/agents/a/wrap-up", `{"seconds": 0}`)
+	for _, entry := range s.log()[erased:] {
+		require.NotContains(t, string(entry.Events), "+5550100")
+	}
+}
+
+func TestAReceiverCanWorkOutWhoWasErased(t *testing.T) {
+	sum := sha256.Sum256([]byte("customer\x00default\x00442079460123"))
+	require.Equal(t, base64.RawURLEncoding.EncodeToString(sum[:12]), history.Customer("default", "+44 20 7946 0123"))
+}
+
+func TestAskingForACallOpensNobodysHistory(t *testing.T) {
+	s := guarded(t)
+	agent := s.token(api.RoleAgent, "b")
+	gone := s.call("+5550199:1", "sales", time.Minute)
+	gone.Caller, gone.Outcome, gone.EndedAt = "+5550199", routing.Abandoned, gone.JoinedAt
+	s.observe(gone)
+	s.change(func(c *routing.Change) {
+		must(c.Place(routing.Outbound{Agent: "b", Number: "+5550199", Queue: "sales"}, "2", "offer"))
+	})
+	s.recorded("")
+	s.expect(403, agent, "GET /v1/history/contacts", "")
+	s.expect(403, agent, pastPath(gone.Key), "")
+}
+
+// heldUp is a client that takes its answer slowly, and notes how long it is given.
+type heldUp struct {
+	*httptest.ResponseRecorder
+	deadline time.Time
+}
+
+func (h *heldUp) SetWriteDeadline(at time.Time) error {
+	h.deadline = at
+	return nil
+}
+
+// get leaves the request open until ctx ends.
+func get(ctx context.Context, node http.Handler, path string) *heldUp {
+	w, r := &heldUp{ResponseRecorder: httptest.NewRecorder()}, httptest.NewRequestWithContext(ctx, http.MethodGet, path, nil)
+	r.Header.Set("Authorization", "Bearer "+admin)
+	node.ServeHTTP(w, r)
+	return w
+}
+
+func TestALongRecordingOutlastsTheServersTimeout(t *testing.T) {
+	s := newSite(t)
+	key := s.talked("+5550100", "1", 0)
+	s.recorded("")
+	w := get(t.Context(), api.Handler(s.Options), strings.TrimPrefix(pastPath(key), "GET ")+"/recording")
+	require.Equal(t, "RIFF sound", w.Body.String())
+	require.Greater(t, time.Until(w.deadline), 30*time.Minute)
+}
+
+func TestOnlySoManyLargeReportsAreInMemory(t *testing.T) {
+	s := replayed(t)
+	const large = "/v1/reports/intervals?from=2026-01-01&to=2026-03-31&interval=15m&by_queue=true"
+	node := api.Handler(s.Options)
+	first, done := context.WithCancel(t.Context())
+	require.Equal(t, 200, get(first, node, large).Code)
+	require.Equal(t, 200, get(t.Context(), node, large).Code)
+	require.Equal(t, 429, get(t.Context(), node, large).Code)
+	require.Equal(t, 200, get(t.Context(), node, "/v1/reports/intervals?from=2026-01-05&by_queue=true").Code)
+	done()
+	require.Eventually(t, func() bool { return get(t.Context(), node, large).Code == 200 }, time.Minute, 10*time.Millisecond)
 }

@@ -30,6 +30,9 @@ var audioTypes = map[string]string{
 // listenLength is how long one audit entry covers the further ranges that a player asks for.
 const listenLength = time.Minute
 
+// downloadTimeout stands in for the server's own, which a long call on a slow link would outlast.
+const downloadTimeout = time.Hour
+
 // A listen is one person's playing of one recording.
 type listen struct {
 	tenant, actor, key string
@@ -80,6 +83,7 @@ func (s *player) play(ctx context.Context, in *recordingRequest) (*huma.StreamRe
 		r, w := humago.Unwrap(c)
 		w.Header().Set("Content-Type", cmp.Or(audioTypes[filepath.Ext(file.Name())], "application/octet-stream"))
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("inline", map[string]string{"filename": filepath.Base(file.Name())}))
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(downloadTimeout)) // Otherwise the server's own holds.
 		http.ServeContent(w, r, "", time.Time{}, file)
 	}}, nil
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -32,6 +33,10 @@ type unreturnedRequest struct {
 }
 
 var intervals = map[string]time.Duration{"15m": 15 * time.Minute, "30m": 30 * time.Minute, "1h": time.Hour, "day": 24 * time.Hour}
+
+// maxLargeReports bounds those that may have more rows than history.MaxIntervals. Each is
+// in memory until its client has it, in a process that may be routing calls.
+const maxLargeReports = 2
 
 func (s *server) reportRoutes() {
 	report(s, "queues", "by queue", s.queueReport, queuesCSV)
@@ -97,6 +102,15 @@ func (s *server) intervalReport(ctx context.Context, in *intervalsRequest) (hist
 	q, _, err := s.question(ctx, in.ReportQuery)
 	if err != nil {
 		return history.IntervalReport{}, err
+	}
+	queues := cmp.Or(len(q.Queues), len(q.Config.Queues))
+	if in.ByQueue && queues*int(q.To.Sub(q.From)/intervals[in.Interval]) > history.MaxIntervals {
+		select {
+		case s.largeReports <- struct{}{}:
+			context.AfterFunc(ctx, func() { <-s.largeReports })
+		default:
+			return history.IntervalReport{}, tooSoon("other large reports are being sent", 5*time.Second)
+		}
 	}
 	return s.History.Intervals(ctx, q, intervals[in.Interval], in.ByQueue)
 }

@@ -15,7 +15,7 @@ import (
 type WebhookSettings struct {
 	URL         string   `json:"url" maxLength:"2048" doc:"A public https URL, or one that --webhook-allow covers."`
 	Description string   `json:"description,omitempty" maxLength:"200"`
-	Types       []string `json:"types,omitempty" nullable:"false" maxItems:"100" doc:"Types of event, or prefixes that end in *. None means all. Gaps are always sent."`
+	Types       []string `json:"types,omitempty" nullable:"false" maxItems:"100" doc:"Types of event, or prefixes that end in *. None means all. Gaps and erasures are always sent."`
 	Disabled    bool     `json:"disabled,omitempty" doc:"Events wait meanwhile, for up to 7 days."`
 }
 

@@ -23,6 +23,12 @@ func (c *Change) EraseCustomer(digits, customer string) error {
 			return ErrCustomerLive
 		}
 	}
+	for id, a := range c.floor.records.Agents {
+		if a.Last != nil && strings.HasPrefix(strings.TrimLeft(a.Last.Key, "+0"), digits+":") { // A later code would publish the key again.
+			forgetful := *a
+			forgetful.Last, c.Agents[id] = nil, &forgetful
+		}
+	}
 	for ; phoneNumber.MatchString(digits); digits = "0" + digits {
 		for _, number := range []string{digits, "+" + digits} {
 			if _, known := c.customer(number); known {

@@ -133,3 +133,10 @@ func TestEveryTypeInRoutingCanBeAskedFor(t *testing.T) {
 	require.Contains(t, found, "holdfast.contact.ended")
 	require.Subset(t, Types(), found)
 }
+
+func TestAHookThatAsksForLittleStillHearsOfGapsAndErasures(t *testing.T) {
+	choosy := Settings{Types: []string{"holdfast.contact.ended"}}
+	require.True(t, choosy.wants("holdfast.gap"))
+	require.True(t, choosy.wants("holdfast.customer.erased"))
+	require.False(t, choosy.wants("holdfast.audit"))
+}

@@ -43,9 +43,11 @@ func matches(pattern, eventType string) bool {
 	return pattern == eventType || wild && strings.HasPrefix(eventType, prefix)
 }
 
-// wants lets every gap through, since any type of event may have fallen into it.
+// wants lets every gap through, since any type of event may have fallen into it,
+// and every erasure, since an endpoint may have kept the number.
 func (s Settings) wants(eventType string) bool {
-	return len(s.Types) == 0 || eventType == acd.GapType || slices.ContainsFunc(s.Types, func(p string) bool { return matches(p, eventType) })
+	return len(s.Types) == 0 || eventType == acd.GapType || eventType == acd.EventPrefix+routing.CustomerErased ||
+		slices.ContainsFunc(s.Types, func(p string) bool { return matches(p, eventType) })
 }
 
 // tidyTypes refuses a pattern that matches nothing, since its hook would only be silent.
