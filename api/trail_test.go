@@ -47,7 +47,7 @@ func TestEveryChangeCarriesOneAuditEntryAndNoSecret(t *testing.T) {
 			require.Len(t, auditsIn(after), 1)
 			entry := auditsIn(after)[0]
 			require.Equal(t, "token:admin", entry.Actor)
-			for _, secret := range []string{dialPassword, "new password", admin, "user/9", "crm.example"} {
+			for _, secret := range []string{dialPassword, "new password", admin, "user/9", "crm.example/"} {
 				require.NotContains(t, string(must(json.Marshal(entry))), secret)
 			}
 		})

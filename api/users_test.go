@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 
 	"holdfast/acd"
 	"holdfast/store/sqlite"
+	"holdfast/webhook"
 )
 
 // serve starts a process on a store, and waits until it has loaded.
@@ -46,6 +48,24 @@ func TestARouteThatDeclaresNoAudienceIsNotServed(t *testing.T) {
 		s.ServeHTTP(w, r)
 		require.Equal(t, http.StatusNotFound, w.Code)
 	}
+}
+
+// reopens checks that a stored value loses nothing when it is read and written again.
+func reopens[T any](t *testing.T, stored string) {
+	var value T
+	require.NoError(t, json.Unmarshal([]byte(stored), &value))
+	again, err := json.Marshal(value)
+	require.NoError(t, err)
+	require.JSONEq(t, stored, string(again))
+}
+
+func TestAccountsOfFormat1OpenWhole(t *testing.T) {
+	const at, grant = `"2026-01-02T03:04:05Z"`, `"role": "supervisor", "queues": ["q"], "agent": "a"`
+	reopens[user](t, `{`+grant+`, "password": {"passes": 2, "kib": 19456, "salt": "s", "key": "a2V5"}, "created_at": `+at+`, "edited_at": `+at+`}`)
+	reopens[token](t, `{`+grant+`, "name": "crm", "created_at": `+at+`, "hash": "00"}`)
+	reopens[session](t, `{"kind": "user", "name": "u", "stamp": "00", "display": true, "expires": `+at+`}`)
+	reopens[webhook.Hook](t, `{"url": "https://crm.example", "description": "d", "types": ["holdfast.audit"], "disabled": true,
+		"id": "h", "secret": "whsec_", "created_at": `+at+`, "from": {"Seq": 7, "ID": "x"}, "version": "v"}`)
 }
 
 // BenchmarkUsers has a tenant of this many users, of whom a tenth are signed in.
