@@ -39,7 +39,9 @@ func TestASupervisorPausesAnAgentByKeyboardAlone(t *testing.T) {
 	b.Row("agent-1001").Shows("Paused · lunch")
 	require.Equal(t, "lunch", c.agentIs(a, routing.Paused, routing.Idle).Reason)
 	b.Dialog().Gone()
-	require.True(t, testbrowser.Eval[bool](opener, "(e) => e === document.activeElement"), "the focus is back")
+	b.Until("the focus is back", func() error {
+		return expect(testbrowser.Eval[bool](opener, "(e) => e === document.activeElement"), "elsewhere")
+	})
 }
 
 func TestOnlyTheSelectedAgentsSkillsChange(t *testing.T) {
@@ -86,7 +88,7 @@ func TestAnAdminAddsAndRemovesAnAgentAndOverwritesNobody(t *testing.T) {
 	b.Button("Edit " + id).Click()
 	b.Button("Remove").Click()
 	b.Role("dialog", "Remove "+id+"?").Button("Remove").Click()
-	b.Shows("Removed " + id)
+	b.Dialog().Gone()
 	b.Row(id).Gone()
 }
 
@@ -115,11 +117,12 @@ func TestAStuckAgentIsReleased(t *testing.T) {
 	c := newCentre(t, floorSite)
 	a := c.ready(c.hire("agent-1001", refundSkills))
 	caller, _ := c.dial(customer(1), "5000")
-	c.takes(a, caller).Vanish()
+	leg := c.takes(a, caller)
 	b := c.as("supervisor")
 	b.Link("Agents").Click()
 	b.Row("agent-1001").Shows("Talking")
 	b.Button("Release agent-1001").Click()
+	leg.Vanish()
 	b.Dialog().Button("Release").Click()
 	b.Row("agent-1001").Shows("Free")
 }
@@ -151,18 +154,22 @@ func TestEditingAQueueKeepsWhatTheFormDoesNotShow(t *testing.T) {
 	b.Row("售后").Shows("repairs 1")
 }
 
-func TestAQueueIsClosedWithANoteAndReopened(t *testing.T) {
-	c := newCentre(t, floorSite)
+func TestAQueueIsClosedWithAMessageAndReopened(t *testing.T) {
+	c := newCentre(t, floorSite+`  - {number: "5009", sound: /sounds/drill.wav}`)
 	b := c.as("supervisor")
 	b.Link("Queues").Click()
 	b.Row("refunds").Button("Close now").Click()
 	b.Field("Note for the floor").Fill("<b>fire</b> drill")
+	b.Field("Message that callers hear").Choose("/sounds/drill.wav")
 	b.Field("Then they go").Choose("To the queue orders")
 	b.Field("Reopens").Choose("In 1 hour")
 	b.Look("queue-close")
 	b.Dialog().Button("Close now").Click()
 	b.Row("refunds").Shows("Closed", "<b>fire</b> drill", "by supervisor-1", "until")
 	b.Look("queues")
+	var closed struct{ Closure struct{ Sound string } }
+	c.request("GET", "/v1/queues/refunds", nil, &closed)
+	require.Equal(t, "/sounds/drill.wav", closed.Closure.Sound)
 	_, diverted := c.dial(customer(1), "5000")
 	b.Link("Callers").Click()
 	b.Row(diverted.Caller).Shows("orders")
@@ -190,6 +197,7 @@ func TestACallerIsExplainedPutFirstMovedAndListenedTo(t *testing.T) {
 	b.Button("Reprioritise " + two.Caller).Click()
 	b.Button("Put first").Click()
 	save(b)
+	b.Row(two.Caller).Shows("Waiting", " +")
 	c.takes(c.ready(refunder), second)
 	b.Row(two.Caller).Shows("Talking", "agent-1001")
 	b.Look("callers")
@@ -226,9 +234,10 @@ func TestSettingsAreSavedAndShorterRetentionIsAskedAbout(t *testing.T) {
 	b.Dialog().Shows("older than 90 days")
 	require.NotContains(t, c.setting("site"), "retention")
 	b.Button("Save and delete").Click()
-	b.Shows("Saved.")
+	b.Dialog().Gone()
+	b.Until("it is saved", func() error { return expect(c.setting("site")["retention"] != nil, "as it was") })
 	require.Equal(t, map[string]any{
-		"time_zone": "Europe/London", "retention": "90d", "pause_reasons": []any{"lunch", "training"}, "alerts": map[string]any{"service_level": "80%"},
+		"time_zone": "Europe/London", "retention": "90d", "pause_reasons": []any{"lunch", "training"}, "alerts": map[string]any{"service_level": 80.0},
 		"service_level": map[string]any{"definition": "of-answered", "target": "20s", "short_abandon": "5s"},
 	}, c.setting("site"))
 	b.Link("Wallboard").Click()

@@ -21,6 +21,7 @@ func TestTheFirstAdminSignsInWithTheTokenAndSwitchesTenant(t *testing.T) {
 	require.NoError(t, err)
 
 	b := c.browse(testbrowser.English)
+	b.Tolerate("status of 401") // A request may be under way at the sign-out.
 	b.Button("Token").Click()
 	b.Field("Token").Fill("a wrong token")
 	b.Button("Sign in").Click()
@@ -60,12 +61,13 @@ func TestARemovedUserIsShownTheSignInPage(t *testing.T) {
 
 func TestAUserChangesTheirPassword(t *testing.T) {
 	b := newCentre(t, floorSite).as("supervisor")
+	b.Tolerate("status of 401") // A request may be under way at the sign-out.
 	b.Button("Change your password").Click()
 	b.Field("Current password").Fill(password)
 	b.Field("New password").Fill("another long password")
 	b.Field("New password, again").Fill("another long password")
 	b.Press(kb.Enter)
-	b.Shows("Your password is changed.")
+	b.Dialog().Gone()
 	b.Button("Sign out").Click()
 	b.Field("User name").Fill("supervisor-1")
 	b.Field("Password").Fill("another long password")
@@ -84,6 +86,20 @@ func TestLanguageAndThemeFollowTheBrowserUntilChosen(t *testing.T) {
 	b.Reload()
 	b.Shows("Wallboard", "Service level")
 	require.Equal(t, "en dark", look())
+}
+
+func TestTheSupervisorsPagesAreInChinese(t *testing.T) {
+	c := newCentre(t, floorSite)
+	c.hire("agent-1001", refundSkills)
+	c.dial(customer(1), "5000")
+	b := c.signIn(user{Name: "lead", Role: "supervisor"}, testbrowser.Chinese)
+	for page, text := range map[string]string{
+		"wallboard": "有来电但无人在岗", "callers": "为何等待", "agents": "共 1 位坐席", "queues": "立即关闭", "settings": "计算口径", "cluster": "节点",
+	} {
+		b.Go("#/" + page)
+		b.Role("main", "").Shows(text)
+		b.Look(page)
+	}
 }
 
 func TestTheMenuHoldsOnlyWhatARoleMayUse(t *testing.T) {

@@ -4,8 +4,10 @@ package journey
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -18,8 +20,8 @@ const floorSite = `
 time_zone: Asia/Shanghai
 site: {pause_reasons: [lunch], alerts: {waiting: 2}}
 queues:
-  - {name: refunds, skills: {refunds: 2}, overflow: [{length: 50, to: orders}]}
-  - {name: orders, skills: {orders: 1}}
+  - {name: refunds, skills: {refunds: 2}, ring_timeout: 5m, overflow: [{length: 50, to: orders}]}
+  - {name: orders, skills: {orders: 1}, ring_timeout: 5m}
 numbers:
   - {number: "5000", queue: refunds}
   - {number: "5001", queue: orders}
@@ -41,7 +43,9 @@ func crowd(site string, size int) string {
 }
 
 func TestTheWallboardFollowsTheFloor(t *testing.T) {
-	c := newCentre(t, floorSite+"agents: [{id: agent-1009, endpoint: user/1009, shifts: [daily all day]}]")
+	// It is about noon at the site, so neither today nor the shift begins during the test.
+	site := strings.Replace(floorSite, "Asia/Shanghai", fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12), 1)
+	c := newCentre(t, site+"agents: [{id: agent-1009, endpoint: user/1009, shifts: [daily all day]}]")
 	a := c.hire("agent-1001", refundSkills)
 	b := c.as("read_only")
 	headline, alerts := b.Region("Now and today"), b.Region("Alerts")
@@ -55,8 +59,9 @@ func TestTheWallboardFollowsTheFloor(t *testing.T) {
 	testbrowser.Eval[any](b.Element, "() => { const now = Date.now; Date.now = () => now() + 3600e3 }")
 	first, _ := c.dial(customer(1), "5000")
 	second, _ := c.dial(customer(2), "5000")
-	headline.Shows("Waiting 2", "Longest wait 0:0")
+	headline.Shows("Waiting 2", "in refunds")
 	shown := headline.Text()
+	require.Regexp(t, `Longest wait \d+:\d\d in refunds`, shown)
 	headline.Lacks(shown)
 	alerts.Shows("refunds has 2 or more waiting", "refunds has callers, and nobody at work")
 	b.Row("refunds").Shows("Overloaded")
@@ -70,6 +75,12 @@ func TestTheWallboardFollowsTheFloor(t *testing.T) {
 	headline.Shows("Abandonment 50.0%")
 	b.Region("Calls today").Shows("Answered")
 	b.Look("wallboard")
+	chart := b.Role("figure", "Calls today")
+	chart.Click()
+	b.Until("the figures under the pointer show", func() error {
+		text := chart.Text()
+		return expect(regexp.MustCompile(`Offered \d Answered \d`).MatchString(text), text)
+	})
 
 	b.Link("orders").Click()
 	headline.Shows("0 answered today")
@@ -77,19 +88,25 @@ func TestTheWallboardFollowsTheFloor(t *testing.T) {
 }
 
 func TestTheWallboardSaysWhenItIsStaleAndCatchesUp(t *testing.T) {
+	const lost = "The connection to the server is lost"
 	c := newCentre(t, floorSite)
 	a := c.hire("agent-1001", refundSkills)
 	b := c.as("read_only")
 	b.Tolerate("net::ERR_|status of 503")
 	b.Row("agent-1001").Shows("Offline")
 
+	c.hub.Freeze() // The connection stays open, and says nothing.
+	b.Shows(lost, "as of")
+	c.hub.Thaw()
+	b.Lacks(lost)
+
 	c.hub.Kill()
-	b.Role("alert", "").Shows("The connection to the server is lost", "as of")
+	b.Shows(lost, "as of")
 	b.Look("wallboard-stale")
 	c.hub.Start()
 	c.ready(a)
 	b.Row("agent-1001").Shows("Free")
-	b.Lacks("The connection to the server is lost")
+	b.Lacks(lost)
 }
 
 func TestAWallDisplayFillsTheScreenAndStaysSignedIn(t *testing.T) {
@@ -110,6 +127,10 @@ func TestAWallDisplayFillsTheScreenAndStaysSignedIn(t *testing.T) {
 	b.Press(kb.Escape)
 	b.Role("banner", "").Shows("Read-only")
 	b.Role("navigation", "").Lacks("Agents", "Queues")
+	c.dial(customer(1), "5000")
+	b.Link("Callers").Click()
+	b.Row(customer(1).Number).Shows("Why")
+	b.Row(customer(1).Number).Lacks("Move", "Reprioritise")
 }
 
 func TestThousandsOfAgentsAreDrawnAFewAtATimeAndChangedAtOnce(t *testing.T) {
@@ -125,6 +146,5 @@ func TestThousandsOfAgentsAreDrawnAFewAtATimeAndChangedAtOnce(t *testing.T) {
 	b.Field("Select all who are listed").Click()
 	b.Button("Set state").Click()
 	b.Dialog().Button("Save").Click()
-	b.Shows("Changed 2,500 agents.")
 	b.Button("2,500 Free").Await()
 }

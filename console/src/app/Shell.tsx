@@ -1,11 +1,10 @@
-import { computed } from "@preact/signals";
 import { Bug, Compass, KeyRound, LogOut, Menu, X } from "lucide-preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, ok } from "../api/client";
 import { chooseTenant, type Me, tenant } from "../api/identity";
 import { describe } from "../api/problem";
 import { common, roles } from "../i18n/common";
-import { connection, follow } from "../live/stream";
+import { follow, stale } from "../live/stream";
 import { pages } from "../pages";
 import { act, Button, Empty, Field, useLoad } from "../ui";
 import { LiveMark, StaleNotice } from "./Connection";
@@ -15,8 +14,6 @@ import { go, href, route } from "./route";
 import { checkSession, signOut } from "./session";
 import { t } from "./strings";
 import { Switches } from "./Switches";
-
-const stale = computed(() => connection.value.fault !== undefined);
 
 export function Shell({ me }: { me: Me }) {
   const open = pages.filter((p) => p.allowed(me));

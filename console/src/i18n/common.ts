@@ -35,7 +35,6 @@ export const common = strings(
     abandoned: "Abandoned",
     waiting: "Waiting",
     longestWait: "Longest wait",
-    time: "Time",
     duration: "Time",
   },
   {
@@ -71,7 +70,6 @@ export const common = strings(
     abandoned: "已放弃",
     waiting: "排队中",
     longestWait: "最长等待",
-    time: "时间",
     duration: "时长",
   },
 );

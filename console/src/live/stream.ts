@@ -1,10 +1,11 @@
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { link } from "../api/client";
 import { me } from "../api/identity";
 import { apply, forget, type Message } from "./floor";
 
 /** When the floor was last known to be right, by the server's clock, and what is wrong if it may not be now. */
 export const connection = signal<{ asOf?: string; fault?: "silent" | "store" }>({});
+export const stale = computed(() => connection.value.fault !== undefined);
 
 // The server sends something at least every 2 s.
 const silence = 5000;

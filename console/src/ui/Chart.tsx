@@ -1,8 +1,8 @@
 import "uplot/dist/uPlot.min.css";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { Fragment } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
 import { dark, language } from "../app/preferences";
-import { common } from "../i18n/common";
 import { blank, date, number, time, timeZone } from "../i18n/format";
 import type { Tone } from "./layout";
 
@@ -28,7 +28,11 @@ interface ChartProps {
 
 const secondsInDay = 86400;
 
-function options(box: HTMLElement, { series, format = number, max }: ChartProps): uPlot.Options {
+function options(
+  box: HTMLElement,
+  { series, format = number, max }: ChartProps,
+  onPoint: (index?: number) => void,
+): uPlot.Options {
   const style = getComputedStyle(box);
   const colour = (name: string) => style.getPropertyValue(`--${name === "neutral" ? "muted" : name}`);
   const em = parseFloat(style.fontSize);
@@ -41,7 +45,8 @@ function options(box: HTMLElement, { series, format = number, max }: ChartProps)
     padding: [em, em, 0, 0],
     tzDate: (at) => uPlot.tzDate(new Date(at * 1000), timeZone.value),
     cursor: { y: false, drag: { x: false, y: false } },
-    legend: { mount: (_, legend) => box.after(legend) },
+    hooks: { setCursor: [(u) => onPoint(u.cursor.idx ?? undefined)] },
+    legend: { live: false, mount: (_, legend) => box.after(legend) },
     scales: {
       x: { range: (u, from, to) => (u.data[0].length > 1 ? [from - halfStep(u), to + halfStep(u)] : [from - 1800, to + 1800]) },
       y: { range: (_u, _least, most) => [0, max ?? Math.max(4, (most || 0) * 1.1)] },
@@ -63,16 +68,9 @@ function options(box: HTMLElement, { series, format = number, max }: ChartProps)
       },
     ],
     series: [
-      {
-        label: common.time,
-        value: (u, at) => (at == null ? blank : `${spansDays(u) ? date(at * 1000) : ""} ${time(at * 1000)}`),
-      },
+      {},
       ...series.map((s): uPlot.Series => {
-        const shared = {
-          label: s.label,
-          stroke: colour(s.tone),
-          value: (_: uPlot, v: number | null) => (v == null ? blank : format(v)),
-        };
+        const shared = { label: s.label, stroke: colour(s.tone) };
         return s.kind === "bars"
           ? {
               ...shared,
@@ -96,11 +94,14 @@ function options(box: HTMLElement, { series, format = number, max }: ChartProps)
 export function Chart(props: ChartProps) {
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
+  const [point, setPoint] = useState<number>();
+  const [fontSize, setFontSize] = useState(""); // A canvas does not follow its box's, which a wall scales.
   const data: uPlot.AlignedData = [props.times, ...props.series.map((s) => s.values)];
   const look = JSON.stringify([
     dark.value,
     language.value,
     timeZone.value,
+    fontSize,
     props.max,
     props.series.map((s) => [s.label, s.tone, s.kind]),
   ]);
@@ -108,8 +109,11 @@ export function Chart(props: ChartProps) {
   useLayoutEffect(() => {
     const element = box.current;
     if (!element) return;
-    const u = (plot.current = new uPlot(options(element, props), data, element));
-    const resizes = new ResizeObserver(() => u.setSize({ width: element.clientWidth, height: element.clientHeight }));
+    const u = (plot.current = new uPlot(options(element, props, setPoint), data, element));
+    const resizes = new ResizeObserver(() => {
+      u.setSize({ width: element.clientWidth, height: element.clientHeight });
+      setFontSize(getComputedStyle(element).fontSize);
+    });
     resizes.observe(element);
     return () => {
       resizes.disconnect();
@@ -123,6 +127,26 @@ export function Chart(props: ChartProps) {
   return (
     <figure class="chart" aria-label={props.label}>
       <div ref={box} class="chart-plot" />
+      {point !== undefined && <Tip {...props} index={point} />}
     </figure>
+  );
+}
+
+function Tip({ times, series, format = number, index }: ChartProps & { index: number }) {
+  const at = times[index];
+  if (at === undefined) return null;
+  return (
+    <div class={index > times.length / 2 ? "chart-tip left" : "chart-tip right"}>
+      <strong>{`${date(at * 1000)} ${time(at * 1000)}`}</strong>
+      {series.map(({ label, values }) => {
+        const value = values[index];
+        return (
+          <Fragment key={label}>
+            <span class="muted">{label}</span>
+            <strong>{value == null ? blank : format(value)}</strong>
+          </Fragment>
+        );
+      })}
+    </div>
   );
 }

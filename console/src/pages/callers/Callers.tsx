@@ -120,13 +120,13 @@ function List({ onOpen }: { onOpen: Open }) {
                 minor: true,
                 width: "5.5rem",
                 cell: (c) =>
-                  c.priority_seconds ? (c.priority_seconds > 0 ? "+" : "−") + clock(Math.abs(c.priority_seconds)) : "",
+                  c.priority_seconds ? (c.priority_seconds > 0 ? "+" : "−") + clock(Math.abs(c.priority_seconds)) : blank,
               },
               {
                 title: common.agent,
                 minor: true,
                 width: "16%",
-                cell: (c) => c.offers.map((o) => (o.role ? `${o.agent} (${named(modes, o.role)})` : o.agent)).join(", "),
+                cell: (c) => c.offers.map((o) => (o.role ? `${o.agent} (${named(modes, o.role)})` : o.agent)).join(", ") || blank,
               },
               { title: "", width: "var(--buttons-width)", cell: (c) => <Buttons contact={c} onOpen={onOpen} /> },
             ]}

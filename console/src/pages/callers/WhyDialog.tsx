@@ -44,7 +44,7 @@ function Explanation({ of: e }: { of: Schema<"Explanation"> }) {
         <dl class="reasons">
           {counts.map(([why, count]) => (
             <Fragment key={why}>
-              <dt>{number(count)}</dt>
+              <dt>{t.agentCount(count)}</dt>
               <dd>{named(reasons, why)}</dd>
             </Fragment>
           ))}
@@ -58,7 +58,7 @@ function Explanation({ of: e }: { of: Schema<"Explanation"> }) {
             rows={e.agents}
             rowKey={(a) => a.agent}
             columns={[
-              { title: common.agent, cell: (a) => <strong>{a.agent}</strong> },
+              { title: common.agent, cell: (a) => <strong class="nowrap">{a.agent}</strong> },
               {
                 title: common.reason,
                 cell: (a) => (

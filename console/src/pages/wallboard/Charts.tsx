@@ -4,6 +4,7 @@ import { common } from "../../i18n/common";
 import { wholePercent } from "../../i18n/format";
 import { now, queues } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
+import { stale } from "../../live/stream";
 import { Card, Chart, Empty, Loaded, type Series, useLoad } from "../../ui";
 import { t } from "./strings";
 
@@ -18,7 +19,7 @@ export function Charts() {
   const report = useLoad(
     (signal) => ok(api.GET("/v1/reports/intervals", { params: { query: { queue } }, signal })),
     [queue],
-    refresh,
+    stale.value ? undefined : refresh, // An outage leaves the last charts standing.
   );
   const past = report.data?.items.filter((row) => Date.parse(row.start) <= now.peek()) ?? [];
   const first = past.findIndex((row) => row.offered > 0);
@@ -55,7 +56,6 @@ function Day({ rows }: { rows: Row[] }) {
       : [];
   return (
     <>
-      {" "}
       <Card title={t.callsToday}>
         <Chart
           label={t.callsToday}

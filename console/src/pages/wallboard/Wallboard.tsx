@@ -44,11 +44,7 @@ function Wallboard() {
 
 function Clock() {
   return (
-    <>
-      {[onWall() && chosenQueue(), `${date(now.value)}, ${time(now.value)}`, !onWall() && timeZone.value]
-        .filter(Boolean)
-        .join(" · ")}
-    </>
+    <>{[onWall() && chosenQueue(), date(now.value), time(now.value), !onWall() && timeZone.value].filter(Boolean).join(" · ")}</>
   );
 }
 

@@ -22,7 +22,10 @@ export function useWall() {
     if (!on) return;
     const listening = new AbortController();
     const { signal } = listening;
-    const awake = isSecureContext ? navigator.wakeLock?.request().catch(ignore) : undefined;
+    const keepAwake = () => (isSecureContext ? navigator.wakeLock?.request().catch(ignore) : undefined);
+    let awake = keepAwake();
+    // Hiding the page releases the lock.
+    document.addEventListener("visibilitychange", () => document.hidden || (awake = keepAwake()), { signal });
     document.documentElement.classList.add("wall");
     document.addEventListener("keydown", (e) => e.key === "Escape" && leaveWall(), { signal });
     document.addEventListener("fullscreenchange", () => document.fullscreenElement ?? leaveWall(), { signal });
