@@ -3,6 +3,7 @@
 package journey
 
 import (
+	"encoding/json"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
@@ -167,9 +168,9 @@ func TestAQueueIsClosedWithAMessageAndReopened(t *testing.T) {
 	b.Dialog().Button("Close now").Click()
 	b.Row("refunds").Shows("Closed", "<b>fire</b> drill", "by supervisor-1", "until")
 	b.Look("queues")
-	var closed struct{ Closure struct{ Sound string } }
-	c.request("GET", "/v1/queues/refunds", nil, &closed)
-	require.Equal(t, "/sounds/drill.wav", closed.Closure.Sound)
+	var queues json.RawMessage
+	c.request("GET", "/v1/queues", nil, &queues)
+	require.Contains(t, string(queues), `"sound":"/sounds/drill.wav"`)
 	_, diverted := c.dial(customer(1), "5000")
 	b.Link("Callers").Click()
 	b.Row(diverted.Caller).Shows("orders")

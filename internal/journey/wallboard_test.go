@@ -42,6 +42,11 @@ func crowd(site string, size int) string {
 	return text.String()
 }
 
+const pointAtPlot = `(chart) => {
+	const plot = chart.querySelector(".u-over"), { x, y, width, height } = plot.getBoundingClientRect();
+	plot.dispatchEvent(new MouseEvent("mousemove", { clientX: x + width / 2, clientY: y + height / 2, movementX: 1 }));
+}`
+
 func TestTheWallboardFollowsTheFloor(t *testing.T) {
 	// It is about noon at the site, so neither today nor the shift begins during the test.
 	site := strings.Replace(floorSite, "Asia/Shanghai", fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12), 1)
@@ -76,8 +81,8 @@ func TestTheWallboardFollowsTheFloor(t *testing.T) {
 	b.Region("Calls today").Shows("Answered")
 	b.Look("wallboard")
 	chart := b.Role("figure", "Calls today")
-	chart.Click()
 	b.Until("the figures under the pointer show", func() error {
+		testbrowser.Eval[any](chart, pointAtPlot)
 		text := chart.Text()
 		return expect(regexp.MustCompile(`Offered \d Answered \d`).MatchString(text), text)
 	})

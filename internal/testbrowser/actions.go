@@ -60,15 +60,14 @@ func (e Element) Choose(option string) {
 // TabTo presses Tab until the element has the focus, and shows that it has.
 func (e Element) TabTo() {
 	e.b.t.Helper()
-	e.Await()
-	e.b.Until("Tab reaches "+e.String(), func() error {
-		reached, err := try[bool](e, `(e) => e.matches(":focus-visible")`)
-		if err != nil || reached {
-			return err
+	const most = 200 // A count and not a time, which a slow machine would run out of.
+	for range most {
+		if Eval[bool](e, `(e) => e.matches(":focus-visible")`) {
+			return
 		}
 		e.b.Press(kb.Tab)
-		return errors.New("the focus is elsewhere")
-	})
+	}
+	e.b.t.Fatalf("%d presses of Tab did not reach %s", most, e)
 }
 
 // Await waits until the element is there.

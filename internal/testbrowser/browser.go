@@ -13,7 +13,9 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 )
 
@@ -90,7 +92,12 @@ func (b *Browser) Reload() {
 // Press types text or keys, such as kb.Enter, at whatever has the focus.
 func (b *Browser) Press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	b.do(chromedp.KeyEvent(keys, func(k *input.DispatchKeyEventParams) {
+		// As from a real keyboard: only then does a page that cancels the key also cancel its character.
+		if k.Type == kb.KeyDown {
+			k.Type = input.DispatchKeyEventTypeRawKeyDown
+		}
+	}))
 }
 
 // Until polls until check passes, or fails the test with its last error.
