@@ -43,7 +43,8 @@ func TestAWebhooksSecretIsShownOnceAndItStaysInItsTenant(t *testing.T) {
 
 	stale := must(http.NewRequestWithContext(t.Context(), http.MethodPut, s.URL+path, strings.NewReader(someWebhook)))
 	stale.Header = http.Header{"Authorization": {"Bearer " + admin}, "If-Match": {made.Version}}
-	refusal := must(http.DefaultClient.Do(stale))
+	refusal, err := http.DefaultClient.Do(stale)
+	require.NoError(t, err)
 	require.NoError(t, refusal.Body.Close())
 	require.Equal(t, http.StatusPreconditionFailed, refusal.StatusCode)
 	require.Equal(t, now, decode[api.Webhook](t, s.expect(200, admin, "GET "+path, "")))

@@ -71,7 +71,9 @@ func TestAnAttemptIsBounded(t *testing.T) {
 		status  int
 		words   string
 	}{
-		"a redirect": {handle: func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", 307) }, status: 307, words: "not followed"},
+		"a redirect": {handle: func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, "/elsewhere", http.StatusTemporaryRedirect)
+		}, status: 307, words: "not followed"},
 		"an endless body": {status: 200, words: "^$", handle: func(w http.ResponseWriter, _ *http.Request) {
 			for err := error(nil); err == nil; {
 				_, err = w.Write(make([]byte, 1<<10))

@@ -175,12 +175,12 @@ func TestARecordingIsPlayedOnlyWithinItsScope(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		file := r.mount()
 		r.Set("agent-1", routing.Ready, "")
-		key, missing := r.Call("5550001", "sales"), ""
+		key := r.Call("5550001", "sales")
 		r.Answer(key)
 		r.Join(key, "support")
 		r.End(key, routing.Abandoned)
 		r.Wait(5)
-		missing = r.Talk("5550002", "sales", 1)
+		missing := r.Talk("5550002", "sales", 1)
 		file(key)
 		playing := must(r.record().Recording(t.Context(), everybody, key, 0))
 		require.Equal(t, "sound", string(must(io.ReadAll(playing))))
