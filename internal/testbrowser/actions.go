@@ -12,21 +12,45 @@ import (
 	"github.com/chromedp/chromedp/kb"
 )
 
-// Click waits until the element is enabled, still and uncovered, and clicks its middle.
-func (e Element) Click() {
-	e.b.t.Helper()
-	at := Eval[[2]float64](e, `async (e) => {
-		e.scrollIntoView({block: "nearest", inline: "nearest"});
-		const middle = () => { const r = e.getClientRects()[0]; return [r.x + r.width / 2, r.y + r.height / 2] };
-		const before = middle();
-		await new Promise(requestAnimationFrame);
-		if (e.disabled || e.ariaDisabled === "true") throw Error("it is disabled");
-		if (String(before) !== String(middle())) throw Error("it is moving");
-		if (e.contains(document.elementFromPoint(...before))) return before;
+// aim gives the middle of an element that is enabled, still and uncovered. The page can
+// still shift before the mouse comes down, so it keeps the click from anything else.
+const aim = `async (e) => {
+	e.scrollIntoView({block: "nearest", inline: "nearest"});
+	const middle = () => { const r = e.getClientRects()[0]; return [r.x + r.width / 2, r.y + r.height / 2] };
+	const before = middle();
+	await new Promise(requestAnimationFrame);
+	if (e.disabled || e.ariaDisabled === "true") throw Error("it is disabled");
+	if (String(before) !== String(middle())) throw Error("it is moving");
+	if (!e.contains(document.elementFromPoint(...before))) {
 		e.scrollIntoView({block: "center"});
 		throw Error("it is covered");
-	}`)
-	e.b.do(chromedp.MouseClickXY(at[0], at[1]))
+	}
+	const aiming = window.aiming = new AbortController();
+	addEventListener("click", (click) => {
+		if (click.composedPath().includes(e)) return aiming.abort();
+		click.preventDefault();
+		click.stopImmediatePropagation();
+	}, {capture: true, signal: aiming.signal});
+	return before;
+}`
+
+// missed tells whether the click that was aimed has failed to arrive.
+const missed = `() => { const missed = window.aiming?.signal.aborted === false; window.aiming?.abort(); return missed }`
+
+// Click clicks the element's middle, once.
+func (e Element) Click() {
+	e.b.t.Helper()
+	e.b.Until(e.String()+" is clicked", func() error {
+		at, err := try[[2]float64](e, aim)
+		if err != nil {
+			return err
+		}
+		e.b.do(chromedp.MouseClickXY(at[0], at[1]))
+		if Eval[bool](e.b.Element, missed) {
+			return errors.New("it moved from under the mouse")
+		}
+		return nil
+	})
 }
 
 // Fill replaces a field's text. A date is given as 2026-04-03.

@@ -40,6 +40,14 @@ func TestAFormIsWorkedByRolesAndLabels(t *testing.T) {
 	b.Look("form")
 }
 
+func TestAClickFollowsAButtonThatMovesFromUnderTheMouse(t *testing.T) {
+	b := Open(t, serve(t, "", `<p onclick="out.value += 'elsewhere '" onmousedown="keep.hidden = false">
+		<button id=keep hidden style="width: 20rem">Keep</button><button onclick="out.value += 'dropped'; event.stopPropagation()">Drop</button>
+		</p><output id=out></output>`), English)
+	b.Button("Drop").Click()
+	require.Equal(t, "dropped", b.Role("status", "").Text())
+}
+
 func TestEachKindOfFaultIsNoticed(t *testing.T) {
 	elsewhere := serve(t, "", "")
 	b := Open(t, serve(t, "style-src 'none'", `<style>p {}</style><img src="`+elsewhere+`/x"><script>console.error("logged"); throw Error("thrown")</script>`), English)
