@@ -118,6 +118,7 @@ func TestAWebhookShowsThatItFailsAndThenThatItDelivers(t *testing.T) {
 	s.abandon(customer(1), ordersNumber)
 	hook.Shows("Failing since", "503")
 	b.Look("webhooks")
+	hook.Button("Retry now").Click() // It also shortens the wait, which has been doubling.
 	mended.Store(true)
 	hook.Button("Send a test").Click()
 	b.Shows("The test arrived: HTTP 200")

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
 	"holdfast/internal/telephony"
@@ -83,6 +84,26 @@ func refreshUntil(b *testbrowser.Browser, text string) {
 		shown := b.Role("table", "").Text()
 		return expect(strings.Contains(shown, text), shown)
 	})
+}
+
+func TestARecordingIsFoundAndPlayedByKeyboardAlone(t *testing.T) {
+	s := newShop(t)
+	s.abandon(customer(22), ordersNumber)
+	s.ready(s.refunder)
+	s.refund(customer(11))
+	b := s.as("supervisor")
+	press := func(e testbrowser.Element, keys string) {
+		t.Helper()
+		e.TabTo()
+		b.Press(keys)
+	}
+	press(b.Link("History"), kb.Enter)
+	b.Row(customer(22).Number).Await()
+	press(b.Field("Number"), "0111"+kb.Enter)
+	b.Row(customer(22).Number).Gone()
+	press(b.Row(customer(11).Number).Link(""), kb.Enter)
+	press(b.Button("Play"), kb.Enter)
+	testbrowser.Eval[any](b.Element, `() => { if (!(document.activeElement.currentTime > 0)) throw Error("the player is not both playing and in focus") }`)
 }
 
 func TestAnAdminErasesOneCustomer(t *testing.T) {

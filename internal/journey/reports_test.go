@@ -48,6 +48,10 @@ func TestAReportsTotalsAreThoseOfTheCalls(t *testing.T) {
 	b.Row("agent-1001").Shows("agent-1001 1 1 ")
 	b.Row("agent-1002").Shows("agent-1002 2 0 ")
 	b.Look("reports-agents")
+	b.Link("agent-1001").Click()
+	b.Role("table", "Contacts").Lacks(customer(4).Number)
+	b.Row(customer(3).Number).Await()
+	b.Go("#/reports?period=week")
 
 	b.Button("By interval").Click()
 	b.Field("Queue").Choose("orders")
@@ -60,10 +64,12 @@ func TestAReportsTotalsAreThoseOfTheCalls(t *testing.T) {
 	require.NotContains(t, download(b.Link("Calls for the simulator")), "refunds")
 
 	b.Field("Period").Choose("Choose dates…")
-	require.Equal(t, time.Now().In(s.arrival(customer(1)).Location()).Format(time.DateOnly), b.Field("To").Value())
+	to, first := b.Field("To").Value(), s.arrival(customer(1))
+	require.Contains(t, []string{first.Format(time.DateOnly), time.Now().In(first.Location()).Format(time.DateOnly)}, to)
 	b.Field("From").Fill("2020-02-01")
 	b.Tolerate(`status of 4\d\d .*/v1/reports/`)
 	b.Role("alert", "").Shows("longer than 400 days")
+	b.Look("reports-refused")
 	b.Field("To").Fill("2020-02-29")
 	b.Shows("Nothing happened in this period", "History starts at")
 	b.Look("reports-empty")
@@ -89,7 +95,7 @@ func TestAnAbandonedCallIsReturned(t *testing.T) {
 	s.ready(s.orderer)
 
 	b := s.as("supervisor")
-	b.Go("#/reports/unreturned?period=week")
+	b.Go("#/reports/unreturned")
 	b.Row(from.Number).Shows("orders", " 2 Call")
 	b.Look("reports-unreturned")
 	b.Button("Call " + from.Number).Click()

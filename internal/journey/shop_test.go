@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,8 +30,8 @@ site:
   service_level: {definition: with-abandons, target: 10m}
   callback: {allow: '1202555\d+', dial: %q}
 queues:
-  - {name: refunds, skills: {refunds: 1}, wrap_up: 5m, wrap_up_codes: [refunded, declined], record: "/recordings/{leg}.wav", retry_delay: 100ms}
-  - {name: orders, skills: {orders: 1}, retry_delay: 100ms}
+  - {name: refunds, skills: {refunds: 1}, wrap_up: 5m, ring_timeout: 5m, wrap_up_codes: [refunded, declined], record: "/recordings/{leg}.wav", retry_delay: 100ms}
+  - {name: orders, skills: {orders: 1}, ring_timeout: 5m, retry_delay: 100ms}
 numbers:
   - {number: 5000, queue: refunds}
   - {number: 5001, queue: orders}
@@ -57,7 +58,9 @@ func customer(n int) telephony.Party { return telephony.Party{Number: fmt.Sprint
 // desk signs an agent in.
 func (s *shop) desk(a agent, language testbrowser.Language) *testbrowser.Browser {
 	s.Helper()
-	return s.signIn(user{Name: a.id, Role: "agent", Agent: a.id}, language)
+	b := s.signIn(user{Name: a.id, Role: "agent", Agent: a.id}, language)
+	b.Tolerate(`status of 403 .*/v1/history/contacts\?`) // A short ring can end before the desk has asked.
+	return b
 }
 
 // live returns a contact once it meets a condition.
@@ -122,7 +125,12 @@ func (s *shop) refund(from telephony.Party) string {
 	require.NoError(s, err)
 	_, err = s.hub.API.SetWrapUp(s.Context(), s.refunder.id, 0)
 	require.NoError(s, err)
-	s.recorded(ct.Key)
+	s.hub.Await("history has the wrap-up", func() error {
+		s.recorded(ct.Key)
+		var past struct{ Timeline []struct{ Type string } }
+		s.request("GET", "/v1/history/contacts/"+ct.Key, nil, &past)
+		return expect(slices.Contains(past.Timeline, struct{ Type string }{"wrapped_up"}), past)
+	})
 	return file
 }
 

@@ -3,7 +3,7 @@ import "./records.css";
 import { computed } from "@preact/signals";
 import { SearchX } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useEffect, useId, useRef } from "preact/hooks";
+import { useEffect, useId, useLayoutEffect, useRef } from "preact/hooks";
 import { go, route, setQuery } from "../app/route";
 import { common } from "../i18n/common";
 import { queues } from "../live/floor";
@@ -30,7 +30,8 @@ export function TextFilter({ name, label, placeholder, suggestions }: TextProps)
   const box = useRef<HTMLInputElement>(null);
   const timer = useRef(0);
   const value = route.value.query[name] ?? "";
-  useEffect(() => {
+  // Before the next key can arrive, which this would undo.
+  useLayoutEffect(() => {
     if (box.current && box.current.value.trim() !== value) box.current.value = value;
   }, [value]);
   useEffect(() => () => clearTimeout(timer.current), []);

@@ -12,21 +12,26 @@ export interface Pages<T> extends Load<List<T>> {
   more: () => Promise<void>;
 }
 
-/** Loads a list's first page, as useLoad does, and further ones on demand. */
+/** Loads a list's first page, as useLoad does, and further ones on demand. A longer list stands still, so that its reader keeps their place. */
 export function usePages<T>(
   load: (cursor: string | undefined, signal?: AbortSignal) => Promise<List<T>>,
   inputs: unknown[],
+  every?: number,
 ): Pages<T> {
-  const first = useLoad((signal) => load(undefined, signal), inputs);
-  // The longer list holds only for as long as the first page that it grew from.
-  const [grown, setGrown] = useState<{ from?: List<T>; list?: List<T> }>({});
-  const data = grown.from === first.data ? grown.list : first.data;
+  const [round, setRound] = useState(0);
+  // An answer, and the longer list that grew from it, belong to the search that they were asked for.
+  const search = JSON.stringify([inputs, round]);
+  const [grown, setGrown] = useState<List<T> & { search: string }>();
+  const longer = grown?.search === search ? grown : undefined;
+  if (grown && !longer) setGrown(undefined);
+  const first = useLoad(async (signal) => ({ ...(await load(undefined, signal)), search }), [search], longer ? undefined : every);
+  const data = longer ?? first.data;
   async function more() {
-    if (!data || first.loading) return;
+    if (data?.search !== search) return;
     const next = await load(data.next_cursor);
-    setGrown({ from: first.data, list: { items: [...data.items, ...next.items], next_cursor: next.next_cursor } });
+    setGrown({ search, items: [...data.items, ...next.items], next_cursor: next.next_cursor });
   }
-  return { ...first, data, more };
+  return { ...first, data, loading: data?.search !== search, more, reload: () => setRound(round + 1) };
 }
 
 /** Shows what has been loaded of a list, and a button for more. */

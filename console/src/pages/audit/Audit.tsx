@@ -48,7 +48,7 @@ function Audit() {
   const query = { ...period("any"), actor, action, target, limit: 100 };
   const log = usePages(
     (cursor, signal) => ok(api.GET("/v1/audit", { params: { query: { ...query, cursor } }, signal })),
-    [JSON.stringify(query)],
+    [query],
   );
 
   const columns: Column<Entry>[] = [
@@ -97,9 +97,9 @@ function Audit() {
       actions={<Button icon={RefreshCw} label={shared.refresh} onClick={log.reload} />}
     >
       <Filters>
-        <TextFilter name="actor" label={t.who} />
+        <TextFilter name="actor" label={t.who} placeholder={t.anyone} />
         <ChoiceFilter name="action" label={t.action} options={[["", t.anyAction], ...Object.entries(actions)]} />
-        <TextFilter name="target" label={t.target} />
+        <TextFilter name="target" label={t.target} placeholder={t.targetHint} />
         <PeriodFields usual="any" />
       </Filters>
       <Card flush>

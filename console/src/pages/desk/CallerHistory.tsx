@@ -11,11 +11,15 @@ import { t } from "./strings";
 
 const shown = 8;
 
-/** The other contacts of whoever is on the contact with this key. */
-export function CallerHistory({ of }: { of: string }) {
+/** The other contacts of whoever is on the contact with this key. The API keeps them back while a call out is `unanswered`. */
+export function CallerHistory({ of, unanswered }: { of: string; unanswered: boolean }) {
   return (
     <Card flush title={t.earlier}>
-      {/\d{3}/.test(callerOf(of)) ? (
+      {unanswered ? (
+        <Empty icon={History} title={t.unanswered}>
+          {t.unansweredHelp}
+        </Empty>
+      ) : /\d{3}/.test(callerOf(of)) ? (
         <Earlier key={of} of={of} />
       ) : of ? (
         <Empty icon={History} title={common.unknownCaller}>

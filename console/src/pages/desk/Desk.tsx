@@ -73,7 +73,10 @@ function Seat({ id, agent }: { id: string; agent: Agent }) {
             </>
           )}
         </div>
-        <CallerHistory of={contact?.key ?? (what === "wrap_up" ? lastKey : "")} />
+        <CallerHistory
+          of={contact?.key ?? (what === "wrap_up" ? lastKey : "")}
+          unanswered={Boolean(contact?.outbound && !contact.answered_at)}
+        />
       </div>
     </>
   );

@@ -34,7 +34,7 @@ export function WrapUp({ id, agent, last }: Props) {
       </header>
       <div class="card-body stack">
         <progress aria-hidden="true" max={whole} value={left} />
-        {Boolean(agent.wrap_up_codes?.length) && <Codes id={id} agent={agent} />}
+        {Boolean(agent.last_contact && agent.wrap_up_codes?.length) && <Codes id={id} agent={agent} />}
         <div class="row call-controls">
           <Button kind="primary" icon={Check} onClick={() => leave(0)}>
             {t.endWrapUp}

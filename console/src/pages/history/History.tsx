@@ -40,7 +40,7 @@ function Search() {
   const query = { ...period("any"), number, queue, agent, outcome: outcome as keyof typeof outcomes | undefined, limit: 50 };
   const found = usePages(
     (cursor, signal) => ok(api.GET("/v1/history/contacts", { params: { query: { ...query, cursor } }, signal })),
-    [JSON.stringify(query)],
+    [query],
   );
 
   const columns: Column<Contact>[] = [
@@ -99,7 +99,7 @@ function Search() {
       <Filters>
         <TextFilter name="number" label={t.number} placeholder={t.numberHint} />
         <QueueFilter />
-        <TextFilter name="agent" label={common.agent} suggestions={agents.peek().keys()} />
+        <TextFilter name="agent" label={common.agent} placeholder={t.anyAgent} suggestions={agents.peek().keys()} />
         <ChoiceFilter name="outcome" label={t.outcome} options={[["", t.anyOutcome], ...Object.entries(outcomes)]} />
         <PeriodFields usual="any" />
       </Filters>

@@ -4,7 +4,8 @@ export const t = strings(
   {
     title: "History",
     number: "Number",
-    numberHint: "All, or the last 4 digits",
+    numberHint: "Or its last 4 digits",
+    anyAgent: "Any agent",
     outcome: "Outcome",
     anyOutcome: "Any outcome",
     contacts: "Contacts",
@@ -55,6 +56,7 @@ export const t = strings(
     title: "历史记录",
     number: "号码",
     numberHint: "完整号码或后 4 位",
+    anyAgent: "全部坐席",
     outcome: "结果",
     anyOutcome: "全部结果",
     contacts: "联络记录",

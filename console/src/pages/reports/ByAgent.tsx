@@ -1,4 +1,5 @@
 import { api, ok, type Schema } from "../../api/client";
+import { href } from "../../app/route";
 import { common, states } from "../../i18n/common";
 import { Card, type Column, looks, Table, useLoad } from "../../ui";
 import { type AgentFigures, agentMetrics, columnsOf, length } from "./metrics";
@@ -10,15 +11,20 @@ export function ByAgent({ query, inputs }: ReportProps) {
   const load = useLoad((signal) => ok(api.GET("/v1/reports/agents", { params: { query }, signal })), inputs);
   return (
     <Frame of={load} isQuiet={({ items }) => items.length === 0}>
-      {(report) => <Figures report={report} />}
+      {(report) => <Figures report={report} query={query} />}
     </Frame>
   );
 }
 
-function Figures({ report }: { report: Schema<"AgentReport"> }) {
+function Figures({ report, query }: { report: Schema<"AgentReport">; query: ReportProps["query"] }) {
   const { total, items } = report;
   const m = agentMetrics();
-  const first: Column<AgentFigures> = { title: common.agent, cell: (row) => row.agent, sort: (row) => row.agent, total: t.total };
+  const first: Column<AgentFigures> = {
+    title: common.agent,
+    cell: (row) => <a href={href("history", "", { ...query, agent: row.agent })}>{row.agent}</a>,
+    sort: (row) => row.agent,
+    total: t.total,
+  };
   const time = (["talking", "ringing", "wrap_up", "idle", "paused"] as const).map((what): Share => [
     states[what],
     total.time[`${what}_seconds`],

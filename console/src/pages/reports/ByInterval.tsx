@@ -57,9 +57,11 @@ function Figures({ report, daily }: { report: Schema<"IntervalReport">; daily: b
     total: t.total,
   };
   const times = items.map((row) => Date.parse(row.start) / 1000);
-  // The future has no figures, which is not the same as none.
-  const values = (of: (row: Row) => number | undefined) =>
-    items.map((row) => (Date.parse(row.start) > now.peek() ? null : (of(row) ?? null)));
+  // The future, and the time before history, have no figures, which is not the same as none.
+  const since = Date.parse(report.recorded_since ?? report.from);
+  const known = (row: Row, i: number) =>
+    Date.parse(row.start) <= now.peek() && Date.parse(items[i + 1]?.start ?? report.to) > since;
+  const values = (of: (row: Row) => number | undefined) => items.map((row, i) => (known(row, i) ? (of(row) ?? null) : null));
   return (
     <>
       <Headlines total={total} metrics={[m.offered, m.answered, m.serviceLevel, m.abandonment, m.speedOfAnswer, m.handleTime]} />

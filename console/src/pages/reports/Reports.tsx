@@ -40,7 +40,8 @@ function Reports() {
   const names = Object.keys(reports) as Name[];
   const name = names.find((n) => n === route.value.rest) ?? "queues";
   const Report = reports[name];
-  const days = period("today");
+  const usual = name === "unreturned" ? "week" : "today"; // Last night's callers are still owed a call.
+  const days = period(usual);
   const { queue } = route.value.query;
   const interval = name === "intervals" ? intervalFor(days) : undefined;
 
@@ -50,12 +51,10 @@ function Reports() {
         <Download />
         {t.csv}
       </a>
-      {name !== "unreturned" && (
         <a class="button" download href={link("/v1/reports/calls", { ...days, queue })} title={t.callsFileHelp}>
           <Download />
           {t.callsFile}
         </a>
-      )}
       <Button icon={RefreshCw} label={shared.refresh} onClick={() => setRound(round + 1)} />
     </>
   );
@@ -70,7 +69,7 @@ function Reports() {
         />
       </div>
       <Filters>
-        <PeriodFields usual="today" />
+        <PeriodFields usual={usual} />
         <QueueFilter />
         {interval && (
           <ChoiceFilter

@@ -10,7 +10,6 @@ import { agents, contacts, site } from "../../live/floor";
 import { nameOf } from "../../records/contact";
 import { Moment } from "../../records/Moment";
 import { Paged, usePages } from "../../records/Paged";
-import { useRepeat } from "../../records/repeat";
 import { Badge, Button, Card, type Column, doing, Empty, Field, FormDialog, Notice, Table, textIn, toast } from "../../ui";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
@@ -24,6 +23,7 @@ export function Unreturned({ query, inputs }: ReportProps) {
   const list = usePages(
     (cursor, signal) => ok(api.GET("/v1/reports/unreturned", { params: { query: { ...query, cursor, limit } }, signal })),
     inputs,
+    refresh,
   );
   const [calling, setCalling] = useState<Call>();
   const mayCall = supervises(me.value);
@@ -33,8 +33,6 @@ export function Unreturned({ query, inputs }: ReportProps) {
     JSON.stringify([...contacts.value.values()].filter((c) => c.outbound).map((c) => [c.caller, c.agent])),
   ).value;
   const callers = new Map(JSON.parse(underWay) as [string, string][]);
-  // A reload goes back to the first page, which would lose the place of someone further down.
-  useRepeat(list, refresh, (list.data?.items.length ?? 0) <= limit);
 
   const columns: (Column<Call> | false)[] = [
     {

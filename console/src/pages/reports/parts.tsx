@@ -111,7 +111,7 @@ export function Shares({
                 <span style={{ width: `${(100 * amount) / whole}%` }} />
               </span>
               <span>{format(amount)}</span>
-              <span class="muted">{wholePercent(amount / whole)}</span>
+              <span class="muted">{amount < whole / 100 ? `<${wholePercent(0.01)}` : wholePercent(amount / whole)}</span>
             </li>
           ))}
       </ul>

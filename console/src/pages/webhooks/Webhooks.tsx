@@ -7,7 +7,6 @@ import { isAdmin } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { common } from "../../i18n/common";
 import { dateTime, number, timeWithSeconds } from "../../i18n/format";
-import { useRepeat } from "../../records/repeat";
 import { act, Badge, Button, Card, confirm, Empty, Facts, Loaded, Notice, Page, toast, useLoad } from "../../ui";
 import { conditions, t } from "./strings";
 import { WebhookDialog } from "./WebhookDialog";
@@ -26,10 +25,9 @@ type Hook = Schema<"Webhook">;
 const refresh = 3000;
 
 function Webhooks() {
-  const hooks = useLoad((signal) => ok(api.GET("/v1/webhooks", { signal })), []);
+  const hooks = useLoad((signal) => ok(api.GET("/v1/webhooks", { signal })), [], refresh);
   const [editing, setEditing] = useState<Hook | "new">();
   const [secret, setSecret] = useState("");
-  useRepeat(hooks, refresh);
   return (
     <Page
       title={t.title}
