@@ -51,10 +51,10 @@ function Reports() {
         <Download />
         {t.csv}
       </a>
-        <a class="button" download href={link("/v1/reports/calls", { ...days, queue })} title={t.callsFileHelp}>
-          <Download />
-          {t.callsFile}
-        </a>
+      <a class="button" download href={link("/v1/reports/calls", { ...days, queue })} title={t.callsFileHelp}>
+        <Download />
+        {t.callsFile}
+      </a>
       <Button icon={RefreshCw} label={shared.refresh} onClick={() => setRound(round + 1)} />
     </>
   );
