@@ -142,11 +142,10 @@ func TestTheDeskShowsACalledCustomersHistoryOnceTheyAnswer(t *testing.T) {
 	call, earlier := b.Region("Call"), b.Region("Caller's history")
 
 	s.request("POST", "/v1/calls", map[string]string{"agent": s.orderer.id, "number": from.Number}, nil)
-	call.Shows(from.Number, "Outgoing", "the customer is then rung")
-	require.NoError(t, testswitch.Rings(t, s.orderer).Answer())
-	call.Shows("Ringing the customer")
+	call.Shows(from.Number, "Outgoing", "The customer is then rung")
 	earlier.Shows("Not answered yet")
 	b.Look("desk-calling")
+	require.NoError(t, testswitch.Rings(t, s.orderer).Answer())
 	require.NoError(t, testswitch.Rings(t, phone).Answer())
 	earlier.Role("listitem", "").Shows("Abandoned", "orders")
 	call.Button("Hold").Await()

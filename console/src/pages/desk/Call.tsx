@@ -3,7 +3,7 @@ import { useRef, useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
 import { common } from "../../i18n/common";
 import { clock } from "../../i18n/format";
-import type { Agent, Contact } from "../../live/floor";
+import type { Contact } from "../../live/floor";
 import { nameOf, numberOf } from "../../records/contact";
 import { directions } from "../../records/strings";
 import { act, Badge, Button, Facts, Notice } from "../../ui";
@@ -22,16 +22,16 @@ export function CallerHeading({ of }: { of: Caller }) {
 }
 
 /** The contact for which the agent's phone is ringing, or on which they are. */
-export function Call({ id, agent, contact }: { id: string; agent: Agent; contact: Contact }) {
+export function Call({ id, contact }: { id: string; contact: Contact }) {
   const mine = contact.offers.find((o) => o.agent === id);
   const serving = contact.state === "talking" && mine?.answered && !mine.role;
-  const ringing = !mine?.answered && agent.activity === "ringing";
   const placed = contact.callback || contact.outbound;
 
   function advice() {
     if (mine?.role === "consult") return t.consultedBy(contact.agent);
     if (mine?.answered && (mine.role === "listen" || mine.role === "whisper" || mine.role === "barge")) return t[mine.role];
-    if (contact.state !== "talking" && placed) return ringing ? t.answerToDial : t.dialling;
+    // The floor learns that the agent has answered only when the customer does.
+    if (contact.state !== "talking" && placed) return t.answerToDial;
     return t.answerPhone;
   }
 

@@ -63,7 +63,7 @@ function Seat({ id, agent }: { id: string; agent: Agent }) {
       <div class="desk live">
         <div class="stack">
           {contact ? (
-            <Call key={contact.key} id={id} agent={agent} contact={contact} />
+            <Call key={contact.key} id={id} contact={contact} />
           ) : what === "wrap_up" ? (
             <WrapUp id={id} agent={agent} last={last} />
           ) : (

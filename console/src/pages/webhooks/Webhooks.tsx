@@ -137,7 +137,7 @@ function HookCard({ hook, onEdit, onChanged }: { hook: Hook; onEdit: () => void;
           {t.failing(dateTime(failure.since), failure.attempts)}{" "}
           {failure.next_attempt_at && t.nextAttempt(timeWithSeconds(failure.next_attempt_at))}
           {"\n"}
-          {failure.error}
+          {t.lastError(failure.error)}
         </Notice>
       )}
     </Card>
