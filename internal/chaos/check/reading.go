@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"time"
 )
@@ -40,11 +41,30 @@ func (c *checker) read(s *story) reading {
 	case t == nil || s.talk == nil:
 	case !t.Attended:
 		c.readVisit(r, s, t.Queue, t.Asked, s.later)
-	case !slices.ContainsFunc(s.later, func(ring *Ring) bool { return ring.Began < s.talk.Ended && s.servedBy(ring) }):
-		// The first agent left before a colleague had the caller, who may then have gone back to their queue.
-		c.readVisit(r, s, s.Queue, s.talk.Ended, slices.DeleteFunc(slices.Clone(s.later), func(ring *Ring) bool { return ring.Began < s.talk.Ended }))
+	default:
+		c.readReturn(r, s)
 	}
 	return r
+}
+
+// readReturn reads the stay in their own queue of a caller whose agent left before a colleague had them.
+// The colleague's phone may begin to ring only after that, so the time of a ring does not show what it is for.
+func (c *checker) readReturn(r reading, s *story) {
+	var rings []*Ring
+	for _, ring := range s.later {
+		if ring.Began >= s.talk.Ended && c.Agents[ring.Agent].mayTake(s.Call) {
+			rings = append(rings, ring)
+		} else if s.servedBy(ring) {
+			return
+		}
+	}
+	before := maps.Clone(r.seen)
+	c.readVisit(r, s, s.Queue, s.talk.Ended, rings)
+	if len(rings) == 1 && slices.Contains(c.Agents[rings[0].Agent].Queues, s.Transfer.Queue) { // They serve both queues.
+		for f, count := range r.seen {
+			r.less[f] = max(r.less[f], count-before[f])
+		}
+	}
 }
 
 // readVisit reads a stay in a queue that may have begun after a time, and had these rings.

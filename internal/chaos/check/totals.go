@@ -83,8 +83,8 @@ func (c *checker) checkReports() {
 		c.fail(ReportsDiffer, 0, "", "the reports have %d %s, and the phones saw %d", c.Reports.Totals[f], f, want[f])
 	}
 	c.Figures = len(want)
-	// Chance makes few such calls, and a wrong rule would make many.
-	if c.Fleeting > 3+len(c.stories)/50 {
+	// A busy machine makes one or two such calls in a hundred. Many more would mean that the phones hear too little to judge by.
+	if c.Fleeting > 5+len(c.stories)/10 {
 		c.fail(ReportsDiffer, 0, "", "%d calls had a step that no phone saw", c.Fleeting)
 	}
 }

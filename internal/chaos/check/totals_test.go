@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -79,5 +80,22 @@ func TestReportsMayDifferFromThePhonesOnlyWhereThoseCannotKnow(t *testing.T) {
 				require.Equal(t, test.want, result.Agreement)
 			}
 		})
+	}
+}
+
+func TestAColleagueWhoIsRungAfterTheAgentLeftCountsByTheQueuesThatTheyServe(t *testing.T) {
+	for queues, visits := range map[string][]int{"other": {1}, "q": {2}, "q other": {1, 2}} {
+		for recorded := range 4 {
+			h := handedOver()
+			h.Agents["b"] = Agent{Tenant: "t", Queues: strings.Fields(queues)}
+			h.Rings[0].Ended = h.Rings[1].Began - slack
+			h.Reports = &Reports{Totals: Tally{}, Records: map[string]Tally{"x": {}}}
+			for _, f := range [][2]string{{"", Called}, {"a", Rung}, {"a", Handled}, {"b", Rung}, {"b", Handled}} {
+				h.record("x", f[0], f[1], 1)
+			}
+			h.record("x", "q", Offered, recorded)
+			h.record("x", "q", Answered, recorded)
+			require.Equal(t, slices.Contains(visits, recorded), len(Check(h).Failures[ReportsDiffer]) == 0, "b serves %s, and %d visits are recorded", queues, recorded)
+		}
 	}
 }
