@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -188,6 +189,22 @@ func TestOneAgentWithBothSkillsIsTradedForTwoWithOne(t *testing.T) {
 	staffing, _, err := FewestAgents(t.Context(), c, callsOf("0 q 99; 100 r 99"), 0.9, Options{})
 	require.NoError(t, err)
 	require.Equal(t, []int{1, 1}, []int{staffing.Agents, staffing.Teams[0].Needed})
+}
+
+func TestNoMixOfTwoTeamsIsSmallerThanTheFewestAgents(t *testing.T) {
+	const goal, talk, patience = 0.8, 3 * time.Minute, 5 * time.Minute
+	calls := poisson(t, 2*time.Hour, 1, Stream{"general", 200, talk, patience}, Stream{"internet", 30, talk, patience})
+	mix := func(one, both int) routing.Config {
+		return site(t, "queues: [{name: general, skills: {x: 1}}, {name: internet, skills: {y: 1}}]",
+			append(slices.Repeat([]string{"skills: {x: 1}"}, one), slices.Repeat([]string{"skills: {x: 1, y: 1}"}, both)...)...)
+	}
+	staffing, _, err := FewestAgents(t.Context(), mix(6, 2), calls, goal, Options{})
+	require.NoError(t, err)
+	for both := range staffing.Agents {
+		result, err := Run(t.Context(), mix(staffing.Agents-1-both, both), calls, Options{})
+		require.NoError(t, err)
+		require.Less(t, min(*result.Queues[0].ServiceLevel, *result.Queues[1].ServiceLevel), goal, "%d agents would do, %d of them with both skills", staffing.Agents-1, both)
+	}
 }
 
 func TestEachTeamIsSizedForItsOwnQueue(t *testing.T) {

@@ -51,12 +51,12 @@ type verdict struct {
 }
 
 // FewestAgents resizes the configuration's teams until every queue just meets a service level, and returns the result
-// with that staff. It scales all teams together, shrinks each in turn, and then trades one more in a team for several fewer in others.
+// with that staff. It scales all teams together, shrinks each in turn, and then trades more in one team for still fewer in others.
 func FewestAgents(ctx context.Context, c routing.Config, calls []Call, goal float64, options Options) (*Staffing, *Result, error) {
 	s := &search{ctx: ctx, config: c, calls: calls, options: options, goal: goal, teams: teamsOf(c), tried: map[string]verdict{}}
 	sizes := s.shrink(s.scale(), 0)
 	for i := 0; i < len(sizes) && len(sizes) > 1 && len(sizes) <= mostTraded; i++ {
-		if traded := s.shrink(resized(sizes, i, sizes[i]+1), i+1); sum(traded) < sum(sizes) {
+		if traded := s.trade(sizes, i); sum(traded) < sum(sizes) {
 			sizes, i = traded, -1
 		}
 	}
@@ -68,6 +68,21 @@ func FewestAgents(ctx context.Context, c routing.Config, calls []Call, goal floa
 	}
 	result, err := s.run(sizes)
 	return &Staffing{goal, sum(sizes), s.teams}, result, err
+}
+
+// trade adds to a team, one agent at a time, until the total falls or the others cannot spare as many.
+// It goes on through equal totals, since the first agent with more skills often replaces just one with fewer.
+func (s *search) trade(sizes []int, team int) []int {
+	for {
+		next := s.shrink(resized(sizes, team, sizes[team]+1), team+1)
+		if sum(next) < sum(sizes) {
+			return next
+		}
+		if sum(next) > sum(sizes) || next[team] <= sizes[team] {
+			return sizes
+		}
+		sizes = next
+	}
 }
 
 // scale returns the least sizes that are enough and keep the teams' proportions.
