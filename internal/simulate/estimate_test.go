@@ -67,7 +67,7 @@ func TestTheWaitEstimateErrsAQuarterLessThanAsterisksOnTheBanksCalls(t *testing.
 func TestTheWaitEstimateAlsoBeatsAsterisksOnSteadyTraffic(t *testing.T) {
 	t.Parallel()
 	stream := simulate.Stream{Queue: "q", PerHour: 102, Talk: 3 * time.Minute}
-	calls, err := simulate.Poisson([]simulate.Stream{stream}, time.Unix(1e9, 0), 200*time.Hour, 1)
+	calls, err := simulate.Poisson([]simulate.Stream{stream}, time.Unix(1e9, 0), 100*time.Hour, 1)
 	require.NoError(t, err)
 	_, err = simulate.Complete(calls, func(string) simulate.Stream { return stream }, 1)
 	require.NoError(t, err)

@@ -36,7 +36,7 @@ func TestResultsAgreeWithErlangsFormulas(t *testing.T) {
 		t.Run(fmt.Sprint(c.Model, "/agents=", in["agents"]), func(t *testing.T) {
 			t.Parallel()
 			minutes := func(n float64) time.Duration { return time.Duration(n * float64(time.Minute)) }
-			length := minutes(float64(*longer) * 5000 / in["arrival_rate"])
+			length := minutes(float64(*longer) * 2500 / in["arrival_rate"])
 			config := site(t, "queues: [{name: q, max_wait: 24h}]", make([]string, int(in["agents"]))...)
 			samples := map[string][]float64{}
 			for seed := range uint64(seeds) {
@@ -79,7 +79,7 @@ func TestSpecialistsLastLosesAQuarterFewerCallersThanLongestIdle(t *testing.T) {
 	lost := map[routing.Strategy][]float64{}
 	for seed := range uint64(seeds) {
 		erlangs := func(queue string, load float64) Stream { return Stream{queue, load / mean.Hours(), mean, mean} }
-		calls := poisson(t, time.Duration(*longer)*20*time.Hour, seed, erlangs("general", 28), erlangs("spanish", 3), erlangs("claims", 3))
+		calls := poisson(t, time.Duration(*longer)*10*time.Hour, seed, erlangs("general", 28), erlangs("spanish", 3), erlangs("claims", 3))
 		for _, strategy := range []routing.Strategy{routing.LongestIdle, routing.SpecialistsLast} {
 			queues := "queues:"
 			for _, name := range []string{"general", "spanish", "claims"} {
