@@ -119,6 +119,8 @@ func (c *checker) settle(s *story, r reading) Tally {
 }
 
 // mayGoUnrung reports whether anything could come between an offer and its ring.
+// A node that is short of processor time loses its callers to another, with no fault.
 func (c *checker) mayGoUnrung(s *story) bool {
-	return s.talk == nil || s.RingAll || !s.plain() || c.during(s.Began-grace, s.Ended, func(f *Fault) bool { return !f.Kind.Harmless }) != nil
+	return s.talk == nil || s.RingAll || !s.plain() || slices.ContainsFunc(s.events, func(e Event) bool { return e.Step == "resumed" }) ||
+		c.during(s.Began-grace, s.Ended, func(f *Fault) bool { return !f.Kind.Harmless }) != nil
 }

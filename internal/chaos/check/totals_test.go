@@ -53,6 +53,10 @@ func TestReportsMayDifferFromThePhonesOnlyWhereThoseCannotKnow(t *testing.T) {
 		}, fails: true},
 		"a calm call has a ring that no phone had": {change: func(h *History) { h.record("older", "b", Rung, 1) }, fails: true},
 		"a conversation counts as abandoned":       {change: (*History).recordAsAbandoned, fails: true},
+		"a call that changed nodes has a ring that no phone had": {change: func(h *History) {
+			h.Events = append(h.Events, Event{ID: "moved", Step: "resumed", Tenant: "t", Caller: "older"})
+			h.record("older", "b", Rung, 1)
+		}, want: Agreement{Exact: 2, Unrung: 1}},
 		"a gap that cost the call no step excuses nothing": {change: func(h *History) {
 			h.fork(10*sec, 12*sec)
 			h.recordAsAbandoned()
