@@ -114,7 +114,7 @@ func (s *simulation) compare(cmd *cobra.Command, configs []routing.Config, calls
 		run := &runs[i]
 		run.Config = s.configs[i]
 		group.Go(func() error {
-			own, err := simulate.Assign(calls, &c, nil)
+			own, _, err := simulate.Assign(calls, &c, nil)
 			switch {
 			case err != nil:
 			case s.goal > 0:

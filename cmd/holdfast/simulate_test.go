@@ -100,6 +100,14 @@ func TestSimulateReadsALogsTimesInTheZoneOfTheHours(t *testing.T) {
 	require.Equal(t, 1.0, figuresOf(t, "--config", config, "--calls", calls, "--zone", "UTC")["queue_closed"])
 }
 
+func TestSimulateNamesTheLoggedQueuesThatItSentToAnother(t *testing.T) {
+	calls := saved(t, "calls.csv", "arrival,queue,talk_seconds\n0,A,5\n9,b.,5\n20,old,5\n30,b,5\n")
+	out, notes, err := simulated(t, "--config", staffed(t, "{name: a}, {name: b}", 1), "--calls", calls, "--queue", "a", "--queue", "old=b")
+	require.NoError(t, err)
+	require.Equal(t, calls+`: queue "a" takes the calls of ["b."]`+"\n", notes)
+	require.Regexp(t, `\na +2 .*\nb +2 `, out)
+}
+
 func TestSimulateSaysWhatIsWrong(t *testing.T) {
 	config, calls := staffed(t, "{name: a}, {name: b}", 1), saved(t, "calls.csv", threeCalls)
 	for args, want := range map[string]string{

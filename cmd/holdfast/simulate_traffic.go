@@ -85,8 +85,12 @@ func (t *traffic) calls(path string, c *routing.Config, note func(...any)) (call
 		}
 		calls, err = simulate.Poisson(streams, t.Start.UTC(), t.length, t.seed)
 	} else if calls, err = t.read(note); err == nil {
-		if calls, err = simulate.Assign(calls, c, assignments(t.queues)); err != nil {
+		var strays []string
+		renames := assignments(t.queues)
+		if calls, strays, err = simulate.Assign(calls, c, renames); err != nil {
 			err = fmt.Errorf("%s: %w", path, err)
+		} else if len(strays) > 0 && len(c.Queues) > 1 { // One of them may be a misspelling of another queue.
+			note(fmt.Sprintf("%s: queue %q takes the calls of %.40q", t.log, renames[""], strays[:min(len(strays), simulate.MostNamed)]))
 		}
 	}
 	if err != nil {
