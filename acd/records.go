@@ -20,6 +20,7 @@ const (
 	contactPrefix  = "contact/"
 	agentPrefix    = "agent/"
 	customerPrefix = "customer/"
+	messagePrefix  = "message/"
 	rowPrefix      = "row/"
 	setupKey       = "setup"
 	termKey        = "term"
@@ -87,6 +88,8 @@ func decodeAll(stored []Record) (records, error) {
 			all.Agents[id], err = decode[routing.Agent](r)
 		} else if number, is := strings.CutPrefix(r.Key, customerPrefix); is {
 			all.Customers[number], err = decode[routing.Customer](r)
+		} else if place, is := strings.CutPrefix(r.Key, messagePrefix); is {
+			all.Messages[place], err = decode[routing.Message](r)
 		} else if key, is := strings.CutPrefix(r.Key, rowPrefix); is {
 			all.rows[key], err = decode[row](r)
 		} else if r.Key == setupKey {
@@ -158,6 +161,9 @@ func (s *state) commit(id, tenant string, d *draft) (Commit, bool) {
 	}
 	for number, customer := range d.Customers {
 		write(customerPrefix+number, encode(customer))
+	}
+	for key, m := range d.Messages {
+		write(messagePrefix+key, encode(m))
 	}
 	for key, r := range d.rows {
 		write(rowPrefix+key, encode(r))

@@ -177,7 +177,7 @@ func (t *Tenant) publish(change *routing.Change, began time.Time, at Position) (
 			continue
 		}
 		ct, offer := change.Contacts[e.Subject], e.Data.(routing.ContactData)
-		if ct.Callback == nil && offer.Round == ct.Round {
+		if ct.Callback == nil && ct.Chat == nil && offer.Round == ct.Round {
 			t.service.broadcast(assignment{
 				Format: assignmentFormat, Tenant: t.name, Key: ct.Key, Visit: ct.Visit, Token: ct.Owner.Token,
 				Term: began, Seq: at.Seq, Offers: ct.Offers,

@@ -12,6 +12,8 @@ const (
 	rateUnit = 1000 * time.Hour
 	// usualHandleTime stands in for the handle time of an agent who has had no contact.
 	usualHandleTime = 3 * time.Minute
+	// usualChatTime is how long a chat is expected to hold one of an agent's places.
+	usualChatTime = 10 * time.Minute
 	// handleTimeMemory is about how many contacts an agent's handle time reflects.
 	// What it was when they logged in counts as handleTimeStart of them.
 	handleTimeMemory, handleTimeStart = 16, 3
@@ -40,13 +42,22 @@ type Outlook struct {
 }
 
 // Outlook describes a contact's place in a queue, or with a key that is not there, a newcomer's.
-func (f *Floor) Outlook(queue, key string) (o Outlook) {
-	h := f.index.halls[queue]
+func (f *Floor) Outlook(queue, key string) Outlook {
+	if ct := f.Contact(key); ct != nil && ct.Chat != nil {
+		return f.outlook(f.index.chatHall(queue), key)
+	}
+	return f.outlook(f.index.halls[queue], key)
+}
+
+// ChatOutlook is what a new chat can expect of a queue.
+func (f *Floor) ChatOutlook(queue string) Outlook { return f.outlook(f.index.chatHall(queue), "") }
+
+func (f *Floor) outlook(h *hall, key string) (o Outlook) {
 	if h == nil {
 		return o
 	}
 	o.Position, o.Staffed = h.unanswered.Len()+1, h.rate > 0
-	if ct := f.Contact(key); ct != nil && ct.Queue == queue && ct.inLine() {
+	if ct := f.Contact(key); ct != nil && ct.Queue == h.queue.Name && ct.inLine() {
 		o.Position = 1
 		h.unanswered.AscendLessThan(stamp{ct.Rank, key}, func(stamp) bool {
 			o.Position++
@@ -99,7 +110,10 @@ func (a Announcement) Fill(o Outlook) []string {
 // The outcome is empty if they may join it. Without current, which says that the floor
 // is up to date, only the class, the hours and any closure are judged.
 func (f *Floor) Admit(queue, class string, now time.Time, current bool) (Destination, Outcome) {
-	h := f.index.halls[queue]
+	return f.admit(f.index.halls[queue], class, now, current)
+}
+
+func (f *Floor) admit(h *hall, class string, now time.Time, current bool) (Destination, Outcome) {
 	if h == nil {
 		return Destination{}, QueueClosed
 	}
@@ -110,7 +124,7 @@ func (f *Floor) Admit(queue, class string, now time.Time, current bool) (Destina
 	if to, closed := f.Setup().Closed(q, now); closed {
 		return to, QueueClosed
 	}
-	outlook := f.Outlook(queue, "")
+	outlook := f.outlook(h, "")
 	for _, o := range q.Overflow {
 		full := o.On == OnLength && h.unanswered.Len() >= o.Length
 		slow := o.On == OnEstimatedWait && outlook.Staffed && outlook.Wait >= o.After && (h.unanswered.Len() > 0 || h.base.free.Len() == 0)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -50,9 +51,11 @@ type Tier struct {
 
 // A Profile is what a file or a supervisor says about an agent.
 type Profile struct {
-	ID       string `json:"id"`
-	Endpoint string `json:"endpoint"`
-	Skills   Skills `json:"skills,omitempty"`
+	ID string `json:"id"`
+	// Endpoint may be empty if the agent takes no calls.
+	Endpoint string   `json:"endpoint"`
+	Capacity Capacity `json:"capacity,omitzero"`
+	Skills   Skills   `json:"skills,omitempty"`
 	// Tiers orders the agent within queues, by name. It is their skills that admit them.
 	Tiers map[string]Tier `json:"tiers,omitempty"`
 	// WrapUp, and RetryDelays by the result of a ring, replace the queue's.
@@ -79,14 +82,15 @@ type Agent struct {
 	StateSince    time.Time `json:"state_since"`
 	Activity      Activity  `json:"activity"`
 	ActivitySince time.Time `json:"activity_since"`
-	// Contact and Offer name the agent's work while ringing or talking.
+	// Contact and Offer name the agent's call while ringing or talking.
 	Contact string `json:"contact,omitempty"`
 	Offer   string `json:"offer,omitempty"`
 	// Last is the contact that they answered last.
 	Last *Served `json:"last,omitempty"`
 	// Direct holds their calls that Holdfast did not route, and Standby their open line.
-	Direct  []Line `json:"direct,omitempty"`
-	Standby *Line  `json:"standby,omitempty"`
+	Direct  []Line   `json:"direct,omitempty"`
+	Standby *Line    `json:"standby,omitempty"`
+	Chats   ChatLoad `json:"chats,omitzero"`
 
 	// IdleSince ranks the agent. A ring that failed through no fault of theirs leaves it alone.
 	IdleSince time.Time `json:"idle_since"`
@@ -112,21 +116,26 @@ type Agent struct {
 	Removed bool `json:"removed,omitempty"`
 }
 
-func (a *Agent) free() bool {
-	return a.State == Ready && a.Activity == Idle && a.Until.IsZero() && len(a.Direct) == 0
-}
+// onThePhone includes the wrap-up of a call.
+func (a *Agent) onThePhone() bool { return a.Activity != Idle || len(a.Direct) > 0 }
 
-// Doing is the agent's activity, with a direct call counted as talking.
+// Doing is the activity of the agent's call, or without one that of their direct calls and chats.
 func (a *Agent) Doing() Activity {
-	if a.Activity == Idle && len(a.Direct) > 0 {
+	switch {
+	case a.Activity != Idle:
+		return a.Activity
+	case len(a.Direct) > 0 || slices.ContainsFunc(a.Chats.Held, func(h HeldChat) bool { return h.Accepted }):
 		return OnCall
+	case len(a.Chats.Held) > 0:
+		return BeingRung
 	}
-	return a.Activity
+	return Idle
 }
 
-// atWork reports whether a caller can expect the agent to become free.
-func (a *Agent) atWork() bool {
-	return a.State == Ready || a.State == Paused && a.Reason == AwaitingDemand
+// missedEnough reports whether that many misses in a row take the agent out of routing.
+func (a *Agent) missedEnough(misses int) bool {
+	limit := *cmp.Or(a.MaxMisses, new(DefaultMaxMisses))
+	return limit > 0 && misses >= limit
 }
 
 // held returns the skills that count towards how scarce each is.
@@ -137,12 +146,7 @@ func (a *Agent) held() Skills {
 	return a.Skills
 }
 
-func (a *Agent) timer() time.Time {
-	if a.Until.IsZero() || !a.ShiftEnd.IsZero() && a.ShiftEnd.Before(a.Until) {
-		return a.ShiftEnd
-	}
-	return a.Until
-}
+func (a *Agent) timer() time.Time { return sooner(sooner(a.Until, a.ShiftEnd), a.Chats.Until) }
 
 // planShift sets when an agent who is logged in will be logged out.
 func (a *Agent) planShift(now time.Time) {
@@ -178,21 +182,25 @@ func (c *Change) PutAgent(p Profile) {
 	c.rebook(p.ID)
 }
 
-// RemoveAgent deletes an agent. A call that they are on goes on.
+// RemoveAgent deletes an agent. A call that they are on goes on, and their chats go to others.
 func (c *Change) RemoveAgent(id string) error {
 	a, err := c.present(id)
 	if err == nil {
 		a.State, a.Reason, a.StateSince, a.ShiftEnd, a.Removed, a.EditedAt = Offline, "", c.now, time.Time{}, true, c.now
 		c.saveAgent(a, AgentRemoved, c.now)
+		c.giveAllBack(id)
 	}
 	return err
 }
 
-// SetState records an agent's choice. It never touches a call in progress.
+// SetState records an agent's choice. It never touches a call in progress. Logging out gives their chats to others.
 func (c *Change) SetState(id string, state State, reason string) error {
 	a, err := c.present(id)
 	if err == nil {
 		c.setState(a, state, reason)
+	}
+	if err == nil && state == Offline {
+		c.giveAllBack(id)
 	}
 	return err
 }
@@ -201,11 +209,11 @@ func (c *Change) setState(a Agent, state State, reason string) {
 	if state == Ready {
 		reason = ""
 	}
-	if a.State == state && a.Reason == reason {
+	if a.State == state && a.Reason == reason && (state != Ready || !a.Chats.Off) {
 		return
 	}
 	if state == Ready {
-		a.Misses = 0
+		a.Misses, a.Chats.Misses, a.Chats.Off = 0, 0, false
 		if a.Activity != WrappingUp { // A wrap-up runs its course, and ranks the agent from its end.
 			a.IdleSince, a.Until = c.now, time.Time{}
 		}
@@ -240,6 +248,10 @@ func (c *Change) wake(id string) {
 	if !a.ShiftEnd.IsZero() && !a.ShiftEnd.After(c.now) {
 		c.setState(a, Offline, ShiftEnded)
 		a, _ = c.agent(id)
+	}
+	if !a.Chats.Until.IsZero() && !a.Chats.Until.After(c.now) {
+		c.yield(&a)
+		c.Agents[id] = new(a)
 	}
 	at := a.Until
 	a.Until = time.Time{}

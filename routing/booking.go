@@ -8,7 +8,9 @@ import (
 
 // reserve books the offer's agent, unless another contact has them.
 func (c *Change) reserve(ct *Contact, offer *Offer) {
-	if a, known := c.agent(offer.Agent); known && a.Offer == "" {
+	if offer.Chat {
+		c.holdChat(ct, offer)
+	} else if a, known := c.agent(offer.Agent); known && a.Offer == "" {
 		a.Contact, a.Offer, a.Until, a.OfferedAt = ct.Key, offer.ID, time.Time{}, offer.At
 		c.setActivity(a, BeingRung, offer.At)
 	} else if known {
@@ -24,7 +26,9 @@ func (c *Change) holder(offer *Offer) (Agent, bool) {
 
 // connect puts the agent whom the offer has booked on the call.
 func (c *Change) connect(ct *Contact, offer *Offer) {
-	if a, held := c.holder(offer); held {
+	if offer.Chat {
+		c.holdChat(ct, offer)
+	} else if a, held := c.holder(offer); held {
 		if a.Misses = 0; offer.serves() {
 			a.Last = &Served{Key: ct.Key, Visit: ct.Visit, Queue: ct.Queue}
 		}
@@ -37,6 +41,10 @@ func (o *Offer) serves() bool { return o.Role == "" || o.Role == Consult }
 
 // release frees the agent whom the offer has booked, into wrap-up if they talked.
 func (c *Change) release(offer *Offer, at time.Time) {
+	if offer.Chat {
+		c.dropChat(offer, "")
+		return
+	}
 	a, held := c.holder(offer)
 	if !held {
 		return
@@ -60,6 +68,10 @@ func (c *Change) release(offer *Offer, at time.Time) {
 // rest frees the agent after a ring that failed. If the failure was their phone's
 // or the switch's, it holds them back for a while.
 func (c *Change) rest(offer *Offer, ring Ring, at time.Time) {
+	if offer.Chat {
+		c.dropChat(offer, ring)
+		return
+	}
 	a, held := c.holder(offer)
 	if !held {
 		return
@@ -72,7 +84,7 @@ func (c *Change) rest(offer *Offer, ring Ring, at time.Time) {
 		}
 	}
 	c.setActivity(a, Idle, at)
-	if limit := *cmp.Or(a.MaxMisses, new(DefaultMaxMisses)); limit > 0 && a.Misses >= limit && ring.Blames() {
+	if a.missedEnough(a.Misses) && ring.Blames() {
 		c.pause(a.ID, string(ring))
 	}
 	c.rebook(a.ID)
@@ -81,7 +93,7 @@ func (c *Change) rest(offer *Offer, ring Ring, at time.Time) {
 // Blames reports whether a result counts against the agent.
 func (r Ring) Blames() bool { return r == NoAnswer || r == Busy || r == Rejected || r == Unreachable }
 
-// offersTo returns the keys of the contacts that ring or talk to an agent, in
+// offersTo returns the keys of the calls that ring or talk to an agent, in
 // order. There are several only when a failover has lost the end of one.
 func (c *Change) offersTo(id string) []string {
 	keys := slices.DeleteFunc(slices.Clone(c.floor.index.byAgent[id]), func(key string) bool {
@@ -89,7 +101,7 @@ func (c *Change) offersTo(id string) []string {
 		return changed
 	})
 	for key, ct := range c.Contacts {
-		if ct != nil && slices.ContainsFunc(ct.Offers, func(o Offer) bool { return o.Agent == id }) {
+		if ct != nil && ct.Chat == nil && slices.ContainsFunc(ct.Offers, func(o Offer) bool { return o.Agent == id }) {
 			keys = append(keys, key)
 		}
 	}

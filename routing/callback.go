@@ -40,7 +40,7 @@ func (c *Change) bookCallback(caller *Contact, at time.Time) {
 
 // cancelCallback ends and returns the callback that a customer who has rung in, or been rung, no longer needs, unless it is being tried.
 func (c *Change) cancelCallback(caller *Contact, at time.Time) *Contact {
-	if caller.Callback != nil && !caller.Outbound || c.site().Callback == nil {
+	if caller.Callback != nil && !caller.Outbound || caller.Chat != nil || c.site().Callback == nil {
 		return nil
 	}
 	callback, known := c.contact(callbackKey(caller))

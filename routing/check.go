@@ -100,7 +100,7 @@ func (p Profile) Check() error {
 	if err := CheckName(p.ID); err != nil {
 		return fmt.Errorf("id: %w", err)
 	}
-	if err := CheckEndpoint(p.Endpoint); err != nil {
+	if err := CheckEndpoint(p.Endpoint); err != nil && (p.Endpoint != "" || p.TakesCalls()) {
 		return fmt.Errorf("endpoint: %w", err)
 	}
 	for queue, tier := range p.Tiers {
@@ -118,6 +118,10 @@ func (p Profile) Check() error {
 		return fmt.Errorf("tiers: more than %d", MaxSkills)
 	case p.WrapUp != nil && (*p.WrapUp < 0 || *p.WrapUp > MaxWrapUp):
 		return errors.New("wrap_up: it must be from 0s to 1h")
+	case p.Capacity.Call != nil && (*p.Capacity.Call < 0 || *p.Capacity.Call > 1):
+		return errors.New("capacity: call must be 0 or 1")
+	case p.Capacity.Chat != nil && (*p.Capacity.Chat < 0 || *p.Capacity.Chat > MaxChatCapacity):
+		return fmt.Errorf("capacity: chat must be from 0 to %d", MaxChatCapacity)
 	case p.MaxMisses != nil && *p.MaxMisses < 0:
 		return errors.New("max_misses: it must not be negative")
 	case p.Shifts != nil:

@@ -110,6 +110,7 @@ type Site struct {
 	Remember time.Duration  `json:"remember,omitempty"`
 	Lookup   *Lookup        `json:"lookup,omitempty"`
 	Callback *CallbackRules `json:"callback,omitempty"`
+	Chat     *ChatRules     `json:"chat,omitempty"`
 
 	// TimeZone is an IANA name, by which days are cut. Empty is UTC.
 	TimeZone     string        `json:"time_zone,omitempty"`

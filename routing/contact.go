@@ -32,6 +32,7 @@ const (
 	WillCallBack Outcome = "callback"     // the caller asked to be called back
 	Unreached    Outcome = "unreached"    // a callback's customer never answered
 	Transferred  Outcome = "transferred"  // something else took the caller away
+	SelfServed   Outcome = "self_served"  // a chat ended while the bot had it
 	Lost         Outcome = "lost"         // the switch crashed, or the call could not be confirmed
 )
 
@@ -126,6 +127,7 @@ type Offer struct {
 	Endpoint string `json:"endpoint"`
 	// Standby is the open line of an agent who is off-hook.
 	Standby     string        `json:"standby,omitempty"`
+	Chat        bool          `json:"chat,omitempty"`
 	Role        Role          `json:"role,omitempty"`
 	At          time.Time     `json:"at"`
 	RingTimeout time.Duration `json:"ring_timeout"`
@@ -139,7 +141,7 @@ type Offer struct {
 	Dismissed  bool      `json:"dismissed,omitempty"`
 }
 
-// A Contact is the record of a call's latest visit. An ended one stays for a
+// A Contact is the record of a call's or a chat's latest visit. An ended one stays for a
 // while as a tombstone, so that a late repeat does not start it again.
 type Contact struct {
 	Call
@@ -162,6 +164,7 @@ type Contact struct {
 	// Tried lists the agents whose rings failed, the most recent last.
 	Tried    []string  `json:"tried,omitempty"`
 	Callback *Callback `json:"callback,omitempty"`
+	Chat     *Chat     `json:"chat,omitempty"`
 	// Outbound marks a callback that an agent asked for.
 	Outbound   bool      `json:"outbound,omitempty"`
 	Move       Move      `json:"move,omitzero"`

@@ -59,6 +59,9 @@ func (c *Change) converse(key string, do func(*Contact) error) error {
 	if !known || ct.Phase == Ended {
 		return ErrNoContact
 	}
+	if ct.Chat != nil {
+		return ErrNotForChats
+	}
 	if _, served := ct.Serving(); !served {
 		return ErrNotTalking
 	}
@@ -89,12 +92,15 @@ func (c *Change) PauseRecording(key string, paused bool) error {
 
 // Transfer asks for a blind transfer. A named agent has the contact's own queue behind them, unless another is named.
 func (c *Change) Transfer(key string, to Transfer) error {
+	if ct, err := c.openChat(key); err == nil {
+		return c.transferChat(&ct, to)
+	}
 	return c.converse(key, func(ct *Contact) error {
 		if _, consulting := ct.Consulted(); consulting {
 			return ErrConsulting
 		}
 		if to.Agent != "" {
-			if a, err := c.present(to.Agent); err != nil || !a.atWork() {
+			if a, err := c.present(to.Agent); err != nil || !c.floor.index.atWork(&a, false) {
 				return cmp.Or(err, ErrNobodyFree)
 			}
 			to.Queue = cmp.Or(to.Queue, ct.Queue)
@@ -175,7 +181,7 @@ func (c *Change) Monitor(key, agentID string, role Role, offerID string) error {
 		if err != nil {
 			return err
 		}
-		if a.Activity != Idle || a.Standby != nil || len(a.Direct) > 0 || len(ct.Offers) > maxMonitors {
+		if a.onThePhone() || a.Standby != nil || a.Endpoint == "" || len(ct.Offers) > maxMonitors {
 			return ErrNobodyFree
 		}
 		offer := newOffer(offerID, c.queue(ct.Queue), ct, &a, c.now)

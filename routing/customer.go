@@ -39,6 +39,10 @@ func Identifies(number string) bool {
 	return phoneNumber.MatchString(number) && digits != "" && digits != "266696687"
 }
 
+func (c *Contact) identified() bool {
+	return Identifies(c.Caller) || c.Chat != nil && c.Caller != Anonymous
+}
+
 func listClasses(classes []Class) map[string]string {
 	listed := map[string]string{}
 	for _, class := range slices.Backward(classes) {
@@ -74,10 +78,10 @@ func (c *Change) remember(ct *Contact, outcome Outcome, at time.Time) {
 	switch q := c.queue(ct.Queue); {
 	case ct.Phase == Talking && c.floor.index.remembers:
 		customer.Agent, customer.TalkedAt, life = ct.ServedBy, at, cmp.Or(c.site().Remember, DefaultRemember)
-	case ct.unanswered() && (outcome == Abandoned || outcome == Lost) && q.Resume > 0:
+	case ct.Chat == nil && ct.unanswered() && (outcome == Abandoned || outcome == Lost) && q.Resume > 0:
 		customer.Queue, customer.Rank, customer.LeftAt, life = ct.Queue, ct.Rank, at, q.Resume
 	}
-	if life == 0 || !Identifies(ct.Caller) || !known && len(c.floor.records.Customers) >= maxCustomers {
+	if life == 0 || !ct.identified() || !known && len(c.floor.records.Customers) >= maxCustomers {
 		return
 	}
 	if until := at.Add(life); until.After(customer.ForgetAt) {
@@ -93,7 +97,7 @@ func (c *Change) resume(ct *Contact, q *Queue) {
 			ct.Rank = rank
 		}
 	}
-	if customer, _ := c.customer(ct.Caller); customer.Queue == q.Name && ct.JoinedAt.Sub(customer.LeftAt) <= q.Resume {
+	if customer, _ := c.customer(ct.Caller); ct.Chat == nil && customer.Queue == q.Name && ct.JoinedAt.Sub(customer.LeftAt) <= q.Resume {
 		take(customer.Rank)
 		customer.Queue, customer.Rank, customer.LeftAt = "", time.Time{}, time.Time{}
 		c.Customers[ct.Caller] = &customer

@@ -23,12 +23,15 @@ const (
 	ContactResumed          = "contact.resumed"
 	ContactEnded            = "contact.ended"
 	ContactCoded            = "contact.coded"
+	ChatMessage             = "chat.message"
+	ChatRated               = "chat.rated"
 	AgentUpdated            = "agent.updated"
 	AgentRemoved            = "agent.removed"
 	AgentStateChanged       = "agent.state_changed"
 	AgentActivityChanged    = "agent.activity_changed"
 	AgentWrapUpExtended     = "agent.wrap_up_extended"
 	AgentLinesChanged       = "agent.lines_changed"
+	AgentChatsChanged       = "agent.chats_changed"
 	QueueShut               = "queue.closed"
 	QueueReopened           = "queue.reopened"
 	AlertRaised             = "alert.raised"
@@ -62,6 +65,7 @@ type ContactData struct {
 	// PrioritySeconds is how much longer than their true wait the caller counts as having waited.
 	PrioritySeconds float64   `json:"priority_seconds,omitempty"`
 	Callback        bool      `json:"callback,omitempty"`
+	Chat            bool      `json:"chat,omitempty"`
 	Outbound        bool      `json:"outbound,omitempty"`
 	Recording       string    `json:"recording,omitempty"`
 	Role            Role      `json:"role,omitempty"`
@@ -82,6 +86,8 @@ type AgentData struct {
 	Contact     string   `json:"contact,omitempty"`
 	Skills      Skills   `json:"skills,omitempty"`
 	DirectCalls int      `json:"direct_calls,omitempty"`
+	Chats       int      `json:"chats,omitempty"`
+	ChatsOff    bool     `json:"chats_off,omitempty"`
 	OffHook     bool     `json:"off_hook,omitempty"`
 	// Sequence rises with each of the agent's events, where their times may not: it is when the event
 	// was made, in microseconds, or one more than the last.
@@ -111,7 +117,7 @@ func (c *Change) saveContact(ct *Contact, kind string, at time.Time, offer *Offe
 	data := ContactData{
 		Key: ct.Key, Visit: ct.Visit, Channel: ct.Channel, Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled,
 		Class: ct.Class, Queue: ct.Queue, JoinedAt: ct.JoinedAt, PrioritySeconds: ct.JoinedAt.Sub(ct.Rank).Seconds(), Callback: ct.Callback != nil,
-		Outbound: ct.Outbound, Agent: ct.ServedBy, Recording: ct.Recording, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
+		Chat: ct.Chat != nil, Outbound: ct.Outbound, Agent: ct.ServedBy, Recording: ct.Recording, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
 	}
 	if offer != nil {
 		data.Agent, data.Offer, data.Round, data.Role = offer.Agent, offer.ID, offer.Round, offer.Role
@@ -138,6 +144,7 @@ func (c *Change) saveAgent(a Agent, kind string, at time.Time) {
 	a.Sequence = max(was.Sequence+1, c.now.UnixMicro())
 	c.Agents[a.ID] = &a
 	data := AgentData{Agent: a.ID, State: a.State, Reason: a.Reason, Activity: a.Doing(), Contact: a.Contact, DirectCalls: len(a.Direct), OffHook: a.Standby != nil}
+	data.Chats, data.ChatsOff = len(a.Chats.Held), a.Chats.Off
 	if data.Sequence = a.Sequence; was.Activity == WrappingUp && a.Activity != WrappingUp && was.Last != nil {
 		data.WrappedUp = &WrappedUp{was.Last.Key, was.Last.Visit, max(0, at.Sub(was.ActivitySince)).Seconds()}
 	}

@@ -39,14 +39,14 @@ func (x *index) demandOf(q *Queue, ct *Contact) (d demand) {
 			d.needs = nil
 		}
 	}
-	if x.bySwitch && ct.Callback == nil {
+	if x.bySwitch && ct.Callback == nil && ct.Chat == nil {
 		d.onSwitch = ct.Switch
 	}
 	switch n := len(ct.Offers); {
 	case ct.Callback != nil:
 		d.wants = n == 0 && !reached(ct.ArrivedAt.Add(x.callbackLife)) && reached(ct.Callback.NotBefore)
 	case n == 0:
-	case n >= MaxRinging:
+	case n >= MaxRinging || ct.Chat != nil:
 		d.wants = false
 	case q.Strategy == RingProgressively:
 		d.wants = reached(ct.Offers[n-1].At.Add(q.RingStep)) && d.wants
@@ -68,6 +68,7 @@ type filing struct {
 	// node attends to it, if it is attended.
 	node             string
 	attended, wished bool
+	openChat         bool
 	offers           []Offer
 	// hall has it at its rank while it is unanswered, and pool while it wants an offer.
 	hall *hall
@@ -83,8 +84,10 @@ func (x *index) filingOf(ct *Contact) (f filing) {
 	if ct.Phase == Ended {
 		return filing{timer: ct.ForgetAt}
 	}
-	f = filing{node: ct.attendant(), attended: !ct.dormant(), wished: ct.Wished(), offers: ct.Offers}
-	if h := x.halls[ct.Queue]; h != nil && ct.inLine() {
+	if f.openChat = ct.Chat != nil; !f.openChat {
+		f = filing{node: ct.attendant(), attended: !ct.dormant(), wished: ct.Wished(), offers: ct.Offers}
+	}
+	if h := x.hallOf(ct); h != nil && ct.inLine() {
 		d := x.demandOf(h.queue, ct)
 		if f.hall, f.rank, f.timer = h, ct.Rank, d.changesAt; d.wants {
 			f.pool, f.tier = x.poolFor(h, d), d.tier
@@ -92,8 +95,18 @@ func (x *index) filingOf(ct *Contact) (f filing) {
 	}
 	if x.lapsed(ct, ct.AsOf) {
 		f.timer = ct.AsOf
+	} else if f.openChat {
+		f.timer = sooner(f.timer, x.chatTimer(ct))
 	}
 	return f
+}
+
+// sooner returns the earlier of two timers. The zero time is none.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // fileContact follows a contact from one record to the next. Either may be nil.
@@ -104,6 +117,16 @@ func (x *index) fileContact(key string, old, next *Contact) {
 		if unfile(x.byNode, was.node, key); is.attended {
 			file(x.byNode, is.node, key, struct{}{})
 		}
+	}
+	if old == nil && next != nil && next.Chat != nil {
+		x.chats[next.Channel] = key
+	} else if next == nil && old != nil && old.Chat != nil {
+		delete(x.chats, old.Channel)
+	}
+	if is.openChat && !was.openChat {
+		x.openChats++
+	} else if was.openChat && !is.openChat {
+		x.openChats--
 	}
 	if is.wished {
 		x.wished[key] = next

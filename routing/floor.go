@@ -7,18 +7,19 @@ import (
 	"time"
 )
 
-// Records is a set of a tenant's records. A nil contact, agent or customer is a
+// Records is a set of a tenant's records. A nil entry is a
 // deletion; a nil Setup leaves the setup alone.
 type Records struct {
 	Setup     *Setup
 	Contacts  map[string]*Contact
 	Agents    map[string]*Agent
 	Customers map[string]*Customer
+	Messages  map[string]*Message
 }
 
 // NewRecords returns an empty set.
 func NewRecords() Records {
-	return Records{Contacts: map[string]*Contact{}, Agents: map[string]*Agent{}, Customers: map[string]*Customer{}}
+	return Records{Contacts: map[string]*Contact{}, Agents: map[string]*Agent{}, Customers: map[string]*Customer{}, Messages: map[string]*Message{}}
 }
 
 // A Floor is all of one tenant's records, indexed for matching. It is not safe
@@ -27,13 +28,15 @@ type Floor struct {
 	records        Records
 	index          *index
 	customerTimers *stamps
+	// transcripts holds the messages, by chat and in order.
+	transcripts map[string][]*Message
 	// listed gives the class of each number that is on a list.
 	listed map[string]string
 }
 
 // NewFloor returns a floor with nothing on it.
 func NewFloor() *Floor {
-	return &Floor{records: NewRecords(), index: newIndex(Records{}), customerTimers: newStamps()}
+	return &Floor{records: NewRecords(), index: newIndex(Records{}), customerTimers: newStamps(), transcripts: map[string][]*Message{}}
 }
 
 // Apply makes the records the floor's own.
@@ -51,6 +54,9 @@ func (f *Floor) Apply(r Records) {
 	}
 	for number, customer := range r.Customers {
 		retime(f.customerTimers, number, replace(f.records.Customers, number, customer).timer(), customer.timer())
+	}
+	for key, m := range r.Messages {
+		f.fileMessage(key, m)
 	}
 	if r.Setup != nil {
 		f.records.Setup, f.listed = r.Setup, listClasses(r.Setup.Classes)
@@ -93,7 +99,7 @@ func (f *Floor) Contacts() iter.Seq[*Contact] {
 func (f *Floor) Nodes() iter.Seq[string] { return maps.Keys(f.index.byNode) }
 
 // ContactsOf yields the live contacts that a node attends to, or with "" those
-// that none does. A callback is among those only while it has an offer.
+// that none does. A callback is among those only while it has an offer, and a chat never is.
 func (f *Floor) ContactsOf(node string) iter.Seq[*Contact] {
 	return func(yield func(*Contact) bool) {
 		for key := range f.index.byNode[node] {
@@ -148,7 +154,7 @@ func (c *Change) Floor() *Floor { return c.floor }
 
 // Empty reports whether nothing has changed.
 func (c *Change) Empty() bool {
-	return c.Setup == nil && len(c.Contacts)+len(c.Agents)+len(c.Customers)+len(c.Events) == 0
+	return c.Setup == nil && len(c.Contacts)+len(c.Agents)+len(c.Customers)+len(c.Messages)+len(c.Events) == 0
 }
 
 func (c *Change) setup() *Setup { return cmp.Or(c.Setup, c.floor.records.Setup) }

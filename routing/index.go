@@ -47,15 +47,24 @@ type index struct {
 	byAgent map[string][]string
 	// wished holds the conversations that an agent or a supervisor has asked something of.
 	wished map[string]*Contact
+	// chats gives the key of each chat by its id, and openChats counts those that have not ended.
+	chats     map[string]string
+	openChats int
+	chat      ChatRules
+	appliedAt time.Time
 	// byEndpoint files agents under their dial string, without its settings.
 	byEndpoint map[string]map[string]*seat
 	// onLine holds the agents who are off-hook or on a direct call.
 	onLine map[string]*Agent
 }
 
-// A hall is everything about one queue.
+// A hall is everything about one queue's calls, or about its chats.
 type hall struct {
-	queue *Queue
+	queue    *Queue
+	strategy Strategy
+	chat     bool
+	// chats is the same queue's hall for chats, once it has had one.
+	chats *hall
 	// base is the pool of those who have the queue's own skills.
 	base       *pool
 	pools      []*pool
@@ -72,7 +81,10 @@ type hall struct {
 	offered *btree.BTreeG[*Agent]
 }
 
-type poolKey struct{ queue, needs, only, onSwitch string }
+type poolKey struct {
+	queue, needs, only, onSwitch string
+	chat                         bool
+}
 
 // A pool is the free agents who may take one kind of caller.
 type pool struct {
@@ -159,7 +171,7 @@ func newIndex(r Records) *index {
 		seats: map[string]*seat{}, halls: map[string]*hall{}, pools: map[poolKey]*pool{}, bySkill: map[string][]*pool{},
 		kept: map[string][]*pool{}, holders: map[string]map[string]*seat{}, scarcity: map[string]int64{},
 		byNode: map[string]map[string]struct{}{}, byAgent: map[string][]string{}, wished: map[string]*Contact{}, onLine: map[string]*Agent{},
-		byEndpoint:  map[string]map[string]*seat{},
+		byEndpoint: map[string]map[string]*seat{}, chats: map[string]string{}, chat: DefaultChatRules(),
 		open:        btree.NewG(treeDegree, turn.before),
 		agentTimers: newStamps(), contactTimers: newStamps(),
 	}
@@ -167,6 +179,7 @@ func newIndex(r Records) *index {
 		x.bySwitch = x.bySwitch || a.Standby != nil
 	}
 	if r.Setup != nil {
+		x.chat, x.appliedAt = r.Setup.Site.ChatRules(), r.Setup.AppliedAt
 		x.configure(&r.Setup.Config, r.Agents)
 	}
 	for _, a := range r.Agents {
@@ -198,12 +211,40 @@ func (x *index) configure(config *Config, agents map[string]*Agent) {
 	for i := range config.Queues {
 		q := &config.Queues[i]
 		x.remembers = x.remembers || q.usesHistory()
-		h := &hall{queue: q, staff: map[int]int{}, unanswered: newStamps()}
+		h := &hall{queue: q, strategy: q.Strategy, staff: map[int]int{}, unanswered: newStamps()}
 		if q.Strategy == RoundRobin {
 			h.offered = btree.NewG(treeDegree, offeredBefore)
 		}
 		x.halls[q.Name], h.base = h, x.poolFor(h, demand{needs: q.Skills})
 	}
+}
+
+// chatHall returns a queue's hall for chats, or nil. It is made on first use, so that a site without chats pays nothing for them.
+func (x *index) chatHall(queue string) *hall {
+	calls := x.halls[queue]
+	if calls == nil {
+		return nil
+	}
+	if calls.chats == nil {
+		h := &hall{queue: calls.queue, strategy: leastLoaded, chat: true, staff: map[int]int{}, unanswered: newStamps()}
+		calls.chats, h.base = h, x.poolFor(h, demand{needs: h.queue.Skills})
+		for _, s := range x.seats {
+			if share := x.shareOf(s.Agent, true); slices.Contains(s.pools, h.base) {
+				if h.count(share, 1); share.atWork {
+					x.restaff(h, s.Agent, 1)
+				}
+			}
+		}
+	}
+	return calls.chats
+}
+
+// hallOf returns the hall in which a contact waits, or nil.
+func (x *index) hallOf(ct *Contact) *hall {
+	if ct.Chat != nil {
+		return x.chatHall(ct.Queue)
+	}
+	return x.halls[ct.Queue]
 }
 
 // worn reports whether the index should be built afresh, as it must when the first agent goes off-hook.
@@ -213,7 +254,7 @@ func (x *index) worn(offHook bool) bool {
 
 // poolFor returns the pool that meets a demand, which it fills if it is new.
 func (x *index) poolFor(h *hall, d demand) *pool {
-	key := poolKey{queue: h.queue.Name, only: d.only, onSwitch: d.onSwitch}
+	key := poolKey{queue: h.queue.Name, only: d.only, onSwitch: d.onSwitch, chat: h.chat}
 	if !maps.Equal(d.needs, h.queue.Skills) {
 		key.needs = fmt.Sprintf("%#v", d.needs) // Maps print in the order of their keys.
 	} else if h.base != nil && key == h.base.poolKey {
@@ -240,7 +281,7 @@ func (x *index) poolFor(h *hall, d demand) *pool {
 		if !s.Skills.Meet(p.needs) {
 			continue
 		}
-		if s.pools = append(s.pools, p); s.free() && p.reaches(s.Agent) {
+		if s.pools = append(s.pools, p); x.free(s.Agent, h.chat) && p.reaches(s.Agent) {
 			p.free.ReplaceOrInsert(x.slotOf(p, s.Agent))
 		}
 	}

@@ -63,6 +63,10 @@ func newOffer(id string, q *Queue, ct *Contact, a *Agent, at time.Time) Offer {
 		ID: id, Round: ct.Round + 1, Agent: a.ID, Endpoint: a.Endpoint, At: at,
 		RingTimeout: q.RingTimeout, RetryDelay: q.RetryDelay, WrapUp: *cmp.Or(a.WrapUp, &q.WrapUp),
 	}
+	if ct.Chat != nil {
+		offer.Chat, offer.Endpoint, offer.WrapUp = true, "", 0
+		return offer
+	}
 	if a.Standby != nil {
 		offer.Standby = a.Standby.Channel
 	}
@@ -84,7 +88,7 @@ var notPathSafe = regexp.MustCompile(`[^\pL\pN+@_-]`)
 func pathSafe(text string) string { return notPathSafe.ReplaceAllString(text, "_") }
 
 // Expire does what the clock has made due, for up to limit records of each kind: it ends
-// wrap-ups, rests and shifts, widens what callers may be offered, gives up old callbacks, and forgets.
+// wrap-ups, rests and shifts, widens what callers may be offered, gives up old callbacks, moves chats on, and forgets.
 func (f *Floor) Expire(now time.Time, limit int) *Change {
 	c := f.Begin(now)
 	due := func(timers *stamps, do func(key string)) {
@@ -95,7 +99,7 @@ func (f *Floor) Expire(now time.Time, limit int) *Change {
 			}
 			do(t.key)
 			left--
-			return left > 0
+			return left > 0 && len(c.Messages) < MaxMessages
 		})
 	}
 	due(f.index.agentTimers, c.wake)
@@ -103,7 +107,9 @@ func (f *Floor) Expire(now time.Time, limit int) *Change {
 	due(f.index.contactTimers, func(key string) {
 		switch ct, _ := c.contact(key); {
 		case ct.Phase == Ended:
-			c.Contacts[key] = nil
+			c.forget(&ct)
+		case ct.Chat != nil:
+			c.wakeChat(&ct)
 		case f.index.lapsed(&ct, now):
 			c.end(&ct, TimedOut, now)
 		default:

@@ -35,10 +35,13 @@ func (c *Change) Move(key, queue string) error {
 		return ErrQueueClosed
 	}
 	var move Move
-	if q := c.queue(ct.Queue); queue != ct.Queue {
-		move = Move{Queue: queue, Priority: bounded(ct.JoinedAt.Sub(ct.Rank) - q.Priority - q.Classes[ct.Class].Priority)}
+	if queue != ct.Queue {
+		move = Move{Queue: queue, Priority: ct.ownPriority(c.queue(ct.Queue))}
 	}
-	if ct.Move != move {
+	if call := ct.Call; ct.Chat != nil && move.Queue != "" { // No node is needed.
+		call.Priority = move.Priority
+		c.requeue(&ct, call, queue, Moved)
+	} else if ct.Move != move {
 		ct.Move = move
 		c.keep(&ct)
 	}

@@ -24,7 +24,7 @@ const (
 func (c *Change) Observe(r Report) {
 	ct, known := c.contact(r.Key)
 	// The worker reports on a record that it has read, so it can neither start a visit nor claim one.
-	if known && ct.Outdates(r) || r.Owner.Grip == Conducted && (ct.Visit != r.Visit || ct.Owner != r.Owner) {
+	if known && (ct.Outdates(r) || ct.Chat != nil) || r.Owner.Grip == Conducted && (ct.Visit != r.Visit || ct.Owner != r.Owner) {
 		return
 	}
 	if !known || r.Visit > ct.Visit {
@@ -185,6 +185,10 @@ func (c *Change) end(ct *Contact, outcome Outcome, at time.Time) {
 		named = &offers[0]
 	}
 	ct.Phase, ct.Outcome, ct.Offers, ct.Tried, ct.Wish, ct.ForgetAt = Ended, outcome, nil, nil, Wish{}, c.now.Add(tombstoneLife).Truncate(tombstoneBatch)
+	if ct.Chat != nil {
+		ct.ForgetAt = c.now.Add(chatAfterlife).Truncate(tombstoneBatch)
+		c.say(ct, Message{At: at})
+	}
 	c.saveContact(ct, ContactEnded, at, named, "")
 	for i := range offers {
 		c.release(&offers[i], at)
@@ -233,11 +237,12 @@ func (c *Change) Lose(key string, mayGoOn bool) error {
 }
 
 // ReleaseAgent frees an agent on a supervisor's word. Their contact ends as lost, unless another
-// agent has it or is rung for it; a caller who is in fact still holding rejoins at the same rank.
+// agent has it or is rung for it; a caller who is in fact still holding rejoins at the same rank. Their chats go to others.
 func (c *Change) ReleaseAgent(id string) error {
 	if _, err := c.present(id); err != nil {
 		return err
 	}
+	c.giveAllBack(id)
 	for _, key := range c.offersTo(id) {
 		ct, _ := c.contact(key)
 		i := slices.IndexFunc(ct.Offers, func(o Offer) bool { return o.Agent == id })

@@ -12,6 +12,7 @@ var (
 	ErrNoDialling = errors.New("the site has no callback settings, so it dials nobody")
 	ErrNotAllowed = errors.New("the site's callback rules do not allow that number")
 	ErrOnThePhone = errors.New("the agent is on the phone")
+	ErrNoPhone    = errors.New("the agent has no endpoint")
 	ErrNoOwnQueue = errors.New("the agent has the skills of no queue, so name one for the call")
 )
 
@@ -35,6 +36,8 @@ func (c *Change) Place(o Outbound, contactID, offerID string) (key string, err e
 		return "", ErrNoDialling
 	case !rules.Allows(o.Number):
 		return "", ErrNotAllowed
+	case a.Endpoint == "":
+		return "", ErrNoPhone
 	case a.Offer != "" || len(a.Direct) > 0:
 		return "", ErrOnThePhone
 	case o.Queue == "":

@@ -29,6 +29,11 @@ func (q *Queue) rank(call *Call) time.Time {
 	return from.Add(-bounded(q.Priority + q.Classes[call.Class].Priority + bounded(call.Priority)))
 }
 
+// ownPriority is all of a contact's head start that its queue did not give.
+func (c *Contact) ownPriority(q *Queue) time.Duration {
+	return bounded(c.JoinedAt.Sub(c.Rank) - q.Priority - q.Classes[c.Class].Priority)
+}
+
 // join puts a contact into its queue.
 func (c *Change) join(ct *Contact) {
 	q := c.queue(ct.Queue)
@@ -37,9 +42,9 @@ func (c *Change) join(ct *Contact) {
 
 	customer, _ := c.customer(ct.Caller)
 	needs, _ := q.needs(&ct.Call, 0)
-	if a, err := c.present(ct.Agent); err == nil && a.atWork() {
+	if a, err := c.present(ct.Agent); err == nil && c.floor.index.atWork(&a, ct.Chat != nil) {
 		ct.KeptFor, ct.KeptUntil = a.ID, ct.JoinedAt.Add(transferWait)
-	} else if a, err := c.present(customer.Agent); err == nil && q.LastAgent > 0 && ct.Visit == 1 && a.atWork() && a.Skills.Meet(needs) {
+	} else if a, err := c.present(customer.Agent); err == nil && q.LastAgent > 0 && ct.Visit == 1 && c.floor.index.atWork(&a, ct.Chat != nil) && a.Skills.Meet(needs) {
 		ct.KeptFor, ct.KeptUntil = a.ID, ct.JoinedAt.Add(q.LastAgent)
 	}
 	c.saveContact(ct, ContactQueued, ct.JoinedAt, nil, "")

@@ -73,20 +73,26 @@ func (x *index) unseat(s *seat) {
 
 // restate follows an agent's live state through the timers, their pools and their queues' counts.
 func (x *index) restate(id string, pools []*pool, old, next *Agent) {
-	was, is := shareOf(old), shareOf(next)
-	retime(x.agentTimers, id, was.timer, is.timer)
-	if is.onLine {
+	wasForCalls, isForCalls := x.shareOf(old, false), x.shareOf(next, false)
+	retime(x.agentTimers, id, wasForCalls.timer, isForCalls.timer)
+	if isForCalls.onLine {
 		x.onLine[id] = next
-	} else if was.onLine {
+	} else if wasForCalls.onLine {
 		delete(x.onLine, id)
 	}
 	for _, p := range pools {
+		was, is := wasForCalls, isForCalls
+		if p.chat {
+			was, is = x.shareOf(old, true), x.shareOf(next, true)
+		}
 		if h := p.hall; p == h.base {
 			h.count(was, -1)
 			h.count(is, 1)
 			h.rotate(old, next)
-			if was.atWork != is.atWork {
-				x.restaff(h, old, next)
+			if was.atWork && !is.atWork {
+				x.restaff(h, old, -1)
+			} else if is.atWork && !was.atWork {
+				x.restaff(h, next, 1)
 			}
 		}
 		if was.free && p.reaches(old) {
@@ -101,7 +107,7 @@ func (x *index) restate(id string, pools []*pool, old, next *Agent) {
 	}
 }
 
-// A share is what one record of an agent adds to the index. That of no record adds nothing.
+// A share is what one record of an agent adds to the halls for calls, or for chats. That of no record adds nothing.
 type share struct {
 	timer                time.Time
 	free, atWork, onLine bool
@@ -110,18 +116,20 @@ type share struct {
 	rate            int64
 }
 
-func shareOf(a *Agent) (s share) {
+func (x *index) shareOf(a *Agent, chat bool) (s share) {
 	if a == nil {
 		return s
 	}
-	s = share{timer: a.timer(), free: a.free(), atWork: a.atWork(), onLine: a.Standby != nil || len(a.Direct) > 0}
+	s = share{timer: a.timer(), free: x.free(a, chat), atWork: x.atWork(a, chat), onLine: a.Standby != nil || len(a.Direct) > 0}
 	if !a.Removed {
 		s.state = 1 + slices.Index(states[:], a.State)
 	}
 	if doing := a.Doing(); !a.Removed && (doing != Idle || a.State == Ready) {
 		s.activity = 1 + slices.Index(activities[:], doing)
 	}
-	if s.atWork {
+	if s.atWork && chat {
+		s.rate = int64(rateUnit/usualChatTime) * int64(a.ChatCapacity(x.chat))
+	} else if s.atWork {
 		s.rate = int64(rateUnit / a.handleTime())
 	}
 	return s
@@ -147,11 +155,7 @@ func (h *hall) rotate(old, next *Agent) {
 }
 
 // restaff counts an agent who has come to work, or left it, in their tier.
-func (x *index) restaff(h *hall, old, next *Agent) {
-	a, by := next, 1
-	if old != nil && old.atWork() {
-		a, by = old, -1
-	}
+func (x *index) restaff(h *hall, a *Agent, by int) {
 	tier := a.TierIn(h.queue.Name).Level
 	if h.staff[tier] += by; h.staff[tier] == 0 {
 		delete(h.staff, tier)

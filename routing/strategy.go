@@ -30,6 +30,9 @@ const (
 	SpecialistsLast Strategy = "specialists-last"
 )
 
+// leastLoaded chooses for every chat, whatever the queue's strategy for calls.
+const leastLoaded Strategy = "least-loaded"
+
 // Strategies lists them all.
 var Strategies = []Strategy{
 	LongestIdle, LeastTalkTime, FewestCalls, InOrder, TopDown, RoundRobin, Random, RingAll, RingProgressively, MostSkilled, SpecialistsLast,
@@ -70,7 +73,9 @@ func (x *index) slotOf(p *pool, a *Agent) slot {
 	tier := a.TierIn(p.hall.queue.Name)
 	position, idle := int64(tier.Position), a.IdleSince.UnixMicro()
 	s := slot{tier: tier.Level, agent: a}
-	switch p.hall.queue.Strategy {
+	switch p.hall.strategy {
+	case leastLoaded:
+		s.first, s.second = x.load(a), a.Chats.OfferedAt.UnixMicro()
 	case LeastTalkTime:
 		s.first, s.second = int64(a.TalkTime), position
 	case FewestCalls:
@@ -100,18 +105,22 @@ func scarcityOf(holders int) int64 { return 1 << 32 >> bits.Len(uint(holders)) }
 // pick chooses among a line's agents, but for those whom this change has taken. Those who have not missed the contact go
 // first, in the strategy's order, and then the one who missed it longest ago.
 func (x *index) pick(l *line, ct *Contact, taken map[string]*Agent) *Agent {
-	var untried []slot
+	// roomy holds the taken agents who have room for another chat.
+	var untried, roomy []slot
 	var fallback *Agent
 	limit, oldestTry := l.limit(), len(ct.Tried)
 	wanted := 1
-	if l.pool.hall.queue.Strategy == Random {
+	if l.pool.hall.strategy == Random {
 		wanted = randomAmong
 	}
 	consider := func(s slot) bool {
 		if s.tier > limit || len(untried) > 0 && s.tier > untried[0].tier {
 			return false
 		}
-		if taken[s.agent.ID] != nil {
+		if a := taken[s.agent.ID]; a != nil {
+			if l.pool.chat && x.free(a, true) && !slices.Contains(ct.Tried, a.ID) {
+				roomy = append(roomy, x.slotOf(l.pool, a))
+			}
 			return true
 		}
 		if try := slices.Index(ct.Tried, s.agent.ID); try < 0 {
@@ -121,7 +130,7 @@ func (x *index) pick(l *line, ct *Contact, taken map[string]*Agent) *Agent {
 		}
 		return len(untried) < wanted
 	}
-	switch queue := l.pool.hall.queue; queue.Strategy {
+	switch queue := l.pool.hall.queue; l.pool.hall.strategy {
 	case TopDown:
 		if n := len(ct.Tried); n > 0 && x.seats[ct.Tried[n-1]] != nil {
 			l.pool.free.AscendGreaterOrEqual(after(x.seats[ct.Tried[n-1]].TierIn(queue.Name)), consider)
@@ -134,6 +143,9 @@ func (x *index) pick(l *line, ct *Contact, taken map[string]*Agent) *Agent {
 	}
 	if len(untried) == 0 {
 		l.pool.free.Ascend(consider)
+	}
+	if slices.ContainsFunc(roomy, func(s slot) bool { return len(untried) == 0 || s.before(untried[0]) }) {
+		return nil // The next change gives it to them.
 	}
 	if len(untried) == 0 {
 		return fallback

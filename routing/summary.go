@@ -10,7 +10,9 @@ type QueueSummary struct {
 	// Callbacks counts those of them who are to be called back.
 	Callbacks int
 	Talking   int
-	Newcomer  Outlook
+	// ChatsWaiting and Chatting count those of Waiting and Talking who write.
+	ChatsWaiting, Chatting int
+	Newcomer               Outlook
 	// OldestJoin is when the longest-waiting caller joined, or zero.
 	OldestJoin time.Time
 	// States and Activities count the agents who have the queue's skills.
@@ -35,10 +37,14 @@ func (f *Floor) Summary() []QueueSummary {
 		switch s := byName[ct.Queue]; {
 		case s == nil:
 		case ct.Phase == Talking:
-			s.Talking++
+			if s.Talking++; ct.Chat != nil {
+				s.Chatting++
+			}
 		case ct.inLine():
 			if ct.Callback != nil {
 				s.Callbacks++
+			} else if ct.Chat != nil {
+				s.ChatsWaiting++
 			}
 			if s.Waiting++; s.Waiting == 1 || ct.JoinedAt.Before(s.OldestJoin) {
 				s.OldestJoin = ct.JoinedAt

@@ -25,10 +25,15 @@ var (
 	ownHolidays = listOf(holiday, 0, maxHolidays)
 )
 
+var capacity = record("a capacity", routing.Capacity{}, func(c *routing.Capacity) []field {
+	return []field{optional("call", &c.Call, pointer(integer(0, 1))), optional("chat", &c.Chat, pointer(integer(0, routing.MaxChatCapacity)))}
+})
+
 func agentFields(p *routing.Profile, shifts *routing.Schedule) []field {
 	return []field{
 		identity("agent", "id", &p.ID, name),
-		required("endpoint", &p.Endpoint, endpoint),
+		optional("endpoint", &p.Endpoint, endpoint),
+		optional("capacity", &p.Capacity, capacity),
 		optional("skills", &p.Skills, skills),
 		optional("tiers", &p.Tiers, tiers),
 		optional("wrap_up", &p.WrapUp, ownWrapUp),
@@ -46,6 +51,9 @@ var agent = form[routing.Profile]{
 	read: func(r *reader, n *node, _ string) (p routing.Profile) {
 		var shifts routing.Schedule
 		o := r.fill(n, "an agent", agentFields(&p, &shifts))
+		if p.TakesCalls() && o.fields["endpoint"] == nil {
+			o.require("endpoint")
+		}
 		if unique(o, &p); len(shifts.Spans) > 0 {
 			o.settle(&shifts)
 			p.Shifts = &shifts

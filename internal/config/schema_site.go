@@ -17,11 +17,21 @@ var site = record("the site", routing.Site{}, func(s *routing.Site) []field {
 		optional("remember", &s.Remember, duration(time.Second, 366*day)),
 		optional("lookup", &s.Lookup, pointer(lookup)),
 		optional("callback", &s.Callback, pointer(callback)),
+		optional("chat", &s.Chat, pointer(chatRules)),
 		optional("time_zone", &s.TimeZone, zone),
 		optional("service_level", &s.ServiceLevel, pointer(serviceLevel)),
 		optional("alerts", &s.Alerts, thresholds),
 		optional("pause_reasons", &s.PauseReasons, listOf(name, 0, maxReasons)),
 		optional("retention", &s.Retention, days(maxRetentionDays)),
+	}
+})
+
+var chatRules = record("the site's chat", routing.DefaultChatRules(), func(c *routing.ChatRules) []field {
+	return []field{
+		defaulted("capacity", &c.Capacity, integer(0, routing.MaxChatCapacity)),
+		defaulted("call_excludes_chats", &c.CallExcludes, boolean),
+		defaulted("idle", &c.Idle, duration(time.Second, 7*day)),
+		defaulted("away", &c.Away, duration(time.Second, time.Hour)),
 	}
 })
 

@@ -28,6 +28,7 @@ func TestEverySettingIsRead(t *testing.T) {
 			Lookup:   &routing.Lookup{URL: "https://crm.example/x?n={number}", Timeout: 500 * time.Millisecond, Concurrency: 32},
 			Callback: &routing.CallbackRules{Allow: `\+44\d+`, Dial: "sofia/gateway/trunk/{number}", CallerID: "5000", Attempts: 3, RetryDelay: 5 * time.Minute, Expire: 4 * time.Hour},
 
+			Chat:     &routing.ChatRules{Capacity: 4, Idle: 5 * time.Minute, Away: time.Minute},
 			TimeZone: "Europe/London", PauseReasons: []string{"lunch", "Team meeting"}, Retention: 90 * day,
 			ServiceLevel: &routing.ServiceLevel{Definition: routing.OfQueued, Target: 30 * time.Second, ShortAbandon: 5 * time.Second},
 			Alerts:       routing.Thresholds{Waiting: 10, LongestWait: 2 * time.Minute, ServiceLevel: 80, Abandonment: 5},
@@ -58,7 +59,7 @@ func TestEverySettingIsRead(t *testing.T) {
 		},
 		Agents: []routing.Profile{{
 			ID: "a", Endpoint: "user/1", Tiers: map[string]routing.Tier{"support": {Level: 2, Position: 1}}, WrapUp: new(time.Duration(0)),
-			RetryDelays: map[routing.Ring]time.Duration{routing.Busy: 10 * time.Second}, MaxMisses: new(0), OnDemand: true,
+			RetryDelays: map[routing.Ring]time.Duration{routing.Busy: 10 * time.Second}, MaxMisses: new(0), OnDemand: true, Capacity: routing.Capacity{Call: new(1), Chat: new(0)},
 			Shifts: &routing.Schedule{Zone: "Europe/London", Spans: []routing.Span{{Days: week, To: day}}},
 		}},
 	}, everything(t).Config)

@@ -7,6 +7,7 @@ site:
   alerts: {waiting: 10, longest_wait: 2m, service_level: 80%, abandonment: 5}
   pause_reasons: [lunch, Team meeting]
   retention: 90d
+  chat: {capacity: 4, call_excludes_chats: false, idle: 5m}
 hours:
   - {name: office, time_zone: UTC, open: ["mon-fri 09:00-17:30", "sat,sun 22:00-02:00"], holidays: [2026-12-25, 01-01]}
 classes:
@@ -38,4 +39,4 @@ numbers:
   - number: 5001
     menu: {prompt: a.wav, options: {1: support, 2: {skills: {spanish: 1}, menu: {prompt: b.wav, options: {1: {back: true}, "*": support}}}}}
 agents:
-  - {id: a, endpoint: user/1, tiers: {support: {level: 2}}, wrap_up: 0s, retry_delays: {busy: 10s}, max_misses: 0, on_demand: true, shifts: ["daily 00:00-24:00"]}
+  - {id: a, endpoint: user/1, tiers: {support: {level: 2}}, wrap_up: 0s, retry_delays: {busy: 10s}, max_misses: 0, on_demand: true, capacity: {call: 1, chat: 0}, shifts: ["daily 00:00-24:00"]}
