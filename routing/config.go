@@ -14,6 +14,8 @@ type Config struct {
 	Classes []Class   `json:"classes,omitempty"`
 	Site    Site      `json:"site,omitzero"`
 	Agents  []Profile `json:"agents,omitempty"`
+
+	Gateways []Gateway `json:"gateways,omitempty"`
 }
 
 // Skills gives a level to each skill: what an agent has, or the least that a queue asks.

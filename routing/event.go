@@ -66,6 +66,8 @@ type ContactData struct {
 	PrioritySeconds float64   `json:"priority_seconds,omitempty"`
 	Callback        bool      `json:"callback,omitempty"`
 	Chat            bool      `json:"chat,omitempty"`
+	Gateway         string    `json:"gateway,omitempty"`
+	Visitor         string    `json:"visitor,omitempty"`
 	Outbound        bool      `json:"outbound,omitempty"`
 	Recording       string    `json:"recording,omitempty"`
 	Role            Role      `json:"role,omitempty"`
@@ -118,6 +120,9 @@ func (c *Change) saveContact(ct *Contact, kind string, at time.Time, offer *Offe
 		Key: ct.Key, Visit: ct.Visit, Channel: ct.Channel, Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled,
 		Class: ct.Class, Queue: ct.Queue, JoinedAt: ct.JoinedAt, PrioritySeconds: ct.JoinedAt.Sub(ct.Rank).Seconds(), Callback: ct.Callback != nil,
 		Chat: ct.Chat != nil, Outbound: ct.Outbound, Agent: ct.ServedBy, Recording: ct.Recording, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
+	}
+	if ct.Chat != nil {
+		data.Gateway, data.Visitor = ct.Chat.Gateway, ct.Chat.Visitor
 	}
 	if offer != nil {
 		data.Agent, data.Offer, data.Round, data.Role = offer.Agent, offer.ID, offer.Round, offer.Role

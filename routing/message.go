@@ -56,12 +56,13 @@ type ChatData struct {
 	Visit   int    `json:"visit"`
 	Channel string `json:"channel"`
 	Gateway string `json:"gateway,omitempty"`
+	Visitor string `json:"visitor,omitempty"`
 	Queue   string `json:"queue,omitempty"`
 	Agent   string `json:"agent,omitempty"`
 }
 
 func (c *Contact) chatData() ChatData {
-	return ChatData{Key: c.Key, Visit: c.Visit, Channel: c.Channel, Gateway: c.Chat.Gateway, Queue: c.Queue, Agent: c.ServedBy}
+	return ChatData{Key: c.Key, Visit: c.Visit, Channel: c.Channel, Gateway: c.Chat.Gateway, Visitor: c.Chat.Visitor, Queue: c.Queue, Agent: c.ServedBy}
 }
 
 // MessageData is the data of a message's event.

@@ -9,7 +9,7 @@ import (
 
 // A ConfigFault is something that one part of a configuration asks of the rest, and does not get.
 type ConfigFault struct {
-	// Kind is "queue" or "number".
+	// Kind is "queue", "number" or "gateway".
 	Kind, Name, Problem string
 }
 
@@ -46,6 +46,9 @@ func (c *Config) Faults() (faults []*ConfigFault) {
 		if _, exists := hours[q.Hours]; q.Hours != "" && !exists {
 			faults = append(faults, &ConfigFault{"queue", q.Name, fmt.Sprintf("there are no hours %q", q.Hours)})
 		}
+	}
+	for _, g := range c.Gateways {
+		check("gateway", g.Name, Destination{Queue: g.Queue})
 	}
 	return append(faults, c.loops(queues, numbers)...)
 }

@@ -46,7 +46,7 @@ func canonical(v any) []byte {
 // A Difference is one thing that applying a configuration does, or cannot do.
 type Difference struct {
 	Action string `json:"action" enum:"add,change,remove,conflict"`
-	Kind   string `json:"kind" enum:"queue,number,hours,class,site,agent"`
+	Kind   string `json:"kind" enum:"queue,number,hours,class,site,agent,gateway"`
 	Name   string `json:"name"`
 }
 
@@ -62,6 +62,8 @@ func (c *Change) Configure(file Config, force bool) (differences []Difference, a
 	if s := c.setup(); s != nil {
 		last = *s
 	}
+	digest := file.digest()
+	file.Gateways = revealed(file.Gateways, &last.Config)
 	m, id := &merger{force: force}, func(p Profile) string { return p.ID }
 	var agents []Profile
 	for _, name := range union(byName(last.File.Agents, id), byName(file.Agents, id)) {
@@ -76,6 +78,7 @@ func (c *Change) Configure(file Config, force bool) (differences []Difference, a
 		Classes: merge(m, "class", last.File.Classes, last.Classes, file.Classes, func(c Class) string { return c.Name }),
 		Site:    merge(m, "site", []Site{last.File.Site}, []Site{last.Site}, []Site{file.Site}, func(Site) string { return "site" })[0],
 	}
+	next.Gateways = merge(m, "gateway", last.File.Gateways, last.Gateways, file.Gateways, func(g Gateway) string { return g.Name })
 	profiles := byName(merge(m, "agent", last.File.Agents, agents, file.Agents, id), id)
 	for _, fault := range next.Faults() {
 		m.differences = append(m.differences, Difference{Conflict, fault.Kind, fault.Name})
@@ -90,7 +93,7 @@ func (c *Change) Configure(file Config, force bool) (differences []Difference, a
 			_ = c.RemoveAgent(d.Name) // merge has seen the agent.
 		}
 	}
-	if digest := file.digest(); len(last.History) == 0 || last.History[len(last.History)-1] != digest || len(m.differences) > 0 {
+	if len(last.History) == 0 || last.History[len(last.History)-1] != digest || len(m.differences) > 0 {
 		history := append(slices.Clone(last.History[max(0, len(last.History)+1-historyLimit):]), digest)
 		c.install(Setup{Config: next, File: file, History: history}, digest, len(m.differences))
 	}

@@ -48,6 +48,7 @@ func fileFields(file *File, fallbackZone *string) []field {
 		optional("classes", &file.Classes, listOf(class, 0, MaxClasses)),
 		optional("queues", &file.Queues, listOf(queue, 0, MaxQueues)),
 		optional("numbers", &file.Numbers, listOf(number, 0, MaxNumbers)),
+		optional("gateways", &file.Gateways, listOf(gateway, 0, maxGateways)),
 		optional("agents", &file.Agents, listOf(agent, 0, MaxAgents)),
 	}
 }
