@@ -83,6 +83,7 @@ func (t *Tenant) advance(ctx context.Context) error {
 	for i, e := range entries {
 		t.state.apply(e.Position, e.Writes, decoded[i])
 		delete(t.unseen, e.ID)
+		t.tell(&decoded[i].Records)
 	}
 	t.desk.noteChanges(decoded)
 	t.announce()
@@ -117,6 +118,7 @@ func (t *Tenant) reload(ctx context.Context, forked bool) error {
 	defer t.mu.Unlock()
 	t.state, t.connected = loaded, true
 	t.desk.noteReload(forked)
+	t.tell(nil)
 	t.disturb()
 	return nil
 }

@@ -47,6 +47,8 @@ func newMetrics(s *Service) *metrics {
 	gauge("event_backlog", "Commits whose events a reader of the log has yet to take.", "reader")
 	gauge("event_backlog_limit", "The backlog at which the oldest events are dropped.")
 	gauge("queue_waiting", "Callers not yet answered.", "queue")
+	gauge("queue_chats_waiting", "Those of queue_waiting who write.", "queue")
+	gauge("queue_chats_open", "Chats that an agent has accepted.", "queue")
 	gauge("queue_longest_wait_seconds", "The wait of the oldest caller not yet answered.", "queue")
 	gauge("agents", "Agents by state and activity.", "state", "activity")
 	m.results.WithLabelValues(s.StoreName)
@@ -107,6 +109,8 @@ func (t *Tenant) measure(set func(name string, value float64, labels ...string))
 	}
 	for _, q := range t.state.floor.Summary() {
 		set("queue_waiting", float64(q.Waiting), q.Name)
+		set("queue_chats_waiting", float64(q.ChatsWaiting), q.Name)
+		set("queue_chats_open", float64(q.Chatting), q.Name)
 		set("queue_longest_wait_seconds", q.LongestWait(t.Now()).Seconds(), q.Name)
 	}
 	type kind struct {

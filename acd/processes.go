@@ -32,6 +32,8 @@ type Process struct {
 	Switches map[string]bool `json:"switches,omitempty"`
 	// Kafka says whether its last uses of the bus worked. It is nil before any.
 	Kafka *bool `json:"kafka,omitempty"`
+	// Desks lists, by tenant, the agents whose desks are open on it.
+	Desks map[string][]string `json:"desks,omitempty"`
 
 	// The reader fills in the rest.
 	ID     string    `json:"-"`
@@ -40,10 +42,12 @@ type Process struct {
 }
 
 // Introduce beats for this process until ctx ends, and then says that it has stopped.
-func (s *Service) Introduce(ctx context.Context, roles []string, version string, switches func() map[string]bool) {
+// Before each beat, describe fills in what the service cannot know.
+func (s *Service) Introduce(ctx context.Context, roles []string, version string, describe func(*Process)) {
 	self := Process{Format: processFormat, Roles: roles, Version: version, StartedAt: time.Now().UTC()}
 	for live := true; live; live = pause(ctx, processInterval) {
-		self.Draining, self.Switches, self.Kafka, self.Leads = s.draining.Load(), switches(), s.busHealth.verdict(), nil
+		self.Draining, self.Kafka, self.Leads = s.draining.Load(), s.busHealth.verdict(), nil
+		describe(&self)
 		for _, t := range s.Tenants() {
 			t.locked(func() {
 				if t.leading {

@@ -16,7 +16,7 @@ func TestEveryProcessIsListedAndOnlyNodesAreInTheRoster(t *testing.T) {
 	worker, node, reader := c.worker(), c.node(), c.start(false, false)
 	introduce := func(m *member, role string, switches map[string]bool) (stop func()) {
 		return beside(t, func(ctx context.Context) {
-			m.service.Introduce(ctx, []string{role}, "v1", func() map[string]bool { return switches })
+			m.service.Introduce(ctx, []string{role}, "v1", func(p *acd.Process) { p.Switches = switches })
 		})
 	}
 	stopWorker := introduce(worker, "worker", map[string]bool{"127.0.0.1:8021": true})

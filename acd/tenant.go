@@ -53,6 +53,8 @@ type Tenant struct {
 	leading     bool
 	cursors     []Cursor
 	unconfirmed int
+
+	listeners []Listener
 }
 
 func newTenant(s *Service, name string) *Tenant {

@@ -88,9 +88,10 @@ func (s *server) editTeam(ctx context.Context, in *floorRequest[TeamEdit]) (*rep
 	edit := routing.TeamEdit{State: in.Body.State, Reason: in.Body.Reason, Set: in.Body.SetSkills, Remove: in.Body.RemoveSkills}
 	note(ctx, "edit", in.Body)
 	agents := make([]*routing.Agent, len(ids))
+	var v sight
 	_, err := s.update(ctx, in.Scope, func(c *routing.Change) error {
 		f := c.Floor()
-		v := p.sight(f)
+		v = p.sight(f)
 		if i := slices.IndexFunc(ids, func(id string) bool { return !v.seesAgent(f.Agent(id)) }); i >= 0 {
 			return fmt.Errorf("%.128q: %w", ids[i], routing.ErrNoAgent)
 		}
@@ -112,7 +113,7 @@ func (s *server) editTeam(ctx context.Context, in *floorRequest[TeamEdit]) (*rep
 	if err != nil {
 		return nil, err
 	}
-	return page(Paging{Limit: len(ids)}, agents, func(a *routing.Agent) string { return a.ID }, presentAgent)
+	return page(Paging{Limit: len(ids)}, agents, func(a *routing.Agent) string { return a.ID }, v.presentAgent)
 }
 
 var numberSpelling = strings.NewReplacer(".", "", "-", "", "(", "", ")", "")

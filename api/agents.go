@@ -34,6 +34,17 @@ type Agent struct {
 	LastContact   string           `json:"last_contact,omitempty" readOnly:"true" doc:"The key of the contact that they answered last."`
 	LastQueue     string           `json:"last_queue,omitempty" readOnly:"true" doc:"That contact's queue."`
 	LastCode      string           `json:"last_code,omitempty" readOnly:"true" doc:"The wrap-up code that they gave it."`
+
+	Chats        []HeldChat `json:"chats,omitempty" readOnly:"true" nullable:"false" doc:"Those that they have, or are offered."`
+	ChatCapacity int        `json:"chat_capacity,omitempty" readOnly:"true" doc:"How many they may have, by their profile or the site."`
+	ChatsOff     bool       `json:"chats_off,omitempty" readOnly:"true" doc:"They get no chats, since their desk has gone or they missed too many. Going ready ends it."`
+}
+
+// A HeldChat is one of an agent's chats. One of a queue that is out of sight has neither key nor id.
+type HeldChat struct {
+	Key      string `json:"key"`
+	ID       string `json:"id"`
+	Accepted bool   `json:"accepted"`
 }
 
 // A StateChange is an agent's choice.
@@ -64,11 +75,15 @@ type agentRemoval struct {
 	Condition
 }
 
-func presentAgent(a *routing.Agent) Agent {
+func (v sight) presentAgent(a *routing.Agent) Agent {
 	out := Agent{
 		Profile: PresentProfile(a.Profile), Version: profileVersion(a), State: a.State, Reason: a.Reason, StateSince: a.StateSince,
 		Activity: a.Doing(), ActivitySince: a.ActivitySince, Contact: a.Contact,
 		DirectCalls: len(a.Direct), OffHook: a.Standby != nil, ShiftEnd: a.ShiftEnd,
+		ChatCapacity: a.ChatCapacity(v.chat), ChatsOff: a.Chats.Off,
+	}
+	for _, held := range a.Chats.Held {
+		out.Chats = append(out.Chats, HeldChat{held.Key, held.Key[strings.LastIndexByte(held.Key, ':')+1:], held.Accepted})
 	}
 	if a.Activity == routing.WrappingUp {
 		out.WrapUpUntil = a.Until
@@ -108,8 +123,9 @@ func (s *server) agentRoutes() {
 
 func (s *server) listAgents(ctx context.Context, in *listRequest) (*reply[List[Agent]], error) {
 	var agents []*routing.Agent
+	var v sight
 	if _, err := s.view(ctx, in.Scope, func(f *routing.Floor) {
-		v := principalOf(ctx).sight(f)
+		v = principalOf(ctx).sight(f)
 		for a := range f.Agents() {
 			if shown := v.agent(f, a); shown != nil {
 				agents = append(agents, shown)
@@ -118,20 +134,21 @@ func (s *server) listAgents(ctx context.Context, in *listRequest) (*reply[List[A
 	}); err != nil {
 		return nil, err
 	}
-	return page(in.Paging, agents, func(a *routing.Agent) string { return a.ID }, presentAgent)
+	return page(in.Paging, agents, func(a *routing.Agent) string { return a.ID }, v.presentAgent)
 }
 
 func (s *server) getAgent(ctx context.Context, in *AgentPath) (*versioned[Agent], error) {
 	var agent *routing.Agent
+	var v sight
 	var refusal error
 	_, err := s.view(ctx, in.Scope, func(f *routing.Floor) {
-		p := principalOf(ctx)
-		agent, refusal = p.sight(f).agent(f, f.Agent(in.ID)), p.needAgent(f, in.ID)
+		v = principalOf(ctx).sight(f)
+		agent, refusal = v.agent(f, f.Agent(in.ID)), v.needAgent(f, in.ID)
 	})
 	if err = cmp.Or(err, refusal); err != nil {
 		return nil, err
 	}
-	return &versioned[Agent]{etag(profileVersion(agent)), presentAgent(agent)}, nil
+	return &versioned[Agent]{etag(profileVersion(agent)), v.presentAgent(agent)}, nil
 }
 
 func (s *server) putAgent(ctx context.Context, in *profileRequest) (*versioned[Agent], error) {
@@ -223,15 +240,17 @@ func (s *server) releaseAgent(ctx context.Context, in *AgentPath) (*reply[Agent]
 // changeAgent returns the agent as this change left them, whatever the worker has done since.
 func changeAgent(ctx context.Context, t *acd.Tenant, id string, change func(*routing.Change) error) (*reply[Agent], error) {
 	var agent *routing.Agent
+	var v sight
 	err := t.Update(ctx, func(c *routing.Change) error {
 		if err := change(c); err != nil {
 			return err
 		}
-		agent = principalOf(ctx).sight(c.Floor()).masked(c.Floor(), cmp.Or(c.Agents[id], c.Floor().Agent(id)))
+		v = principalOf(ctx).sight(c.Floor())
+		agent = v.masked(c.Floor(), cmp.Or(c.Agents[id], c.Floor().Agent(id)))
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &reply[Agent]{presentAgent(agent)}, nil
+	return &reply[Agent]{v.presentAgent(agent)}, nil
 }

@@ -27,6 +27,7 @@ import (
 	"holdfast/acd"
 	"holdfast/analytics/history"
 	"holdfast/api/console"
+	"holdfast/chat"
 	"holdfast/webhook"
 )
 
@@ -36,6 +37,7 @@ const maxBody = 1 << 20
 // Options says what a handler serves.
 type Options struct {
 	Service *acd.Service
+	Chats   *chat.Service
 	Metrics prometheus.Gatherer
 	// REST adds /v1 to the routes that every role has.
 	REST    bool
@@ -91,6 +93,7 @@ func Handler(o Options) http.Handler {
 		s.queueRoutes()
 		s.contactRoutes()
 		s.conversationRoutes()
+		s.chatRoutes()
 		s.switchRoutes()
 		s.configRoutes()
 		s.settingRoutes()

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -157,8 +156,7 @@ func (b *boards) show(t *acd.Tenant, last *picture) *picture {
 }
 
 func (b *boards) send(g *group, viewers []*viewer, event string, m StreamMessage) {
-	data, _ := json.Marshal(m) // It holds only the API's plain types.
-	frame := slices.Concat([]byte("event: "+event+"\ndata: "), data, []byte("\n\n"))
+	frame := eventFrame(event, m)
 	for _, v := range viewers {
 		select {
 		case v.frames <- frame:

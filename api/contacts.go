@@ -13,10 +13,12 @@ import (
 // sortableTime has a fixed width, so that texts order as their times do.
 const sortableTime = "20060102150405.000000000"
 
-// A Contact is a live call.
+// A Contact is a live call or chat.
 type Contact struct {
 	Key         string        `json:"key"`
-	Caller      string        `json:"caller"`
+	Medium      string        `json:"medium" enum:"call,chat"`
+	ChatID      string        `json:"chat_id,omitempty" doc:"A chat's id, for /v1/chats."`
+	Caller      string        `json:"caller" doc:"The number, or a chat's customer."`
 	CallerName  string        `json:"caller_name"`
 	Dialled     string        `json:"dialled"`
 	Queue       string        `json:"queue" doc:"Empty in the menu."`
@@ -73,11 +75,14 @@ type contactRequest[T any] struct {
 
 func presentContact(ct *routing.Contact, now time.Time) Contact {
 	out := Contact{
-		Key: ct.Key, Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled, Queue: ct.Queue, State: ct.Phase,
+		Key: ct.Key, Medium: "call", Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled, Queue: ct.Queue, State: ct.Phase,
 		Round: ct.Round, ArrivedAt: ct.ArrivedAt, JoinedAt: ct.JoinedAt, Node: ct.Owner.Node, Switch: ct.Switch,
 		Class: ct.Class, Callback: ct.Callback != nil && !ct.Outbound, Outbound: ct.Outbound, MovingTo: ct.Move.Queue, AnsweredAt: ct.AnsweredAt,
 		Offers: []Offer{}, Held: ct.Done.Held, Recording: ct.Recording, RecordingPaused: ct.Done.RecordingPaused,
 		Pending: ct.Phase == routing.Talking && ct.Wish != routing.Wish{Handling: ct.Done},
+	}
+	if ct.Chat != nil {
+		out.Medium, out.ChatID = "chat", ct.Channel
 	}
 	for _, o := range ct.Offers {
 		out.Offers = append(out.Offers, Offer{Agent: o.Agent, Role: o.Role, Answered: !o.AnsweredAt.IsZero()})

@@ -7,7 +7,7 @@ import (
 )
 
 func (s *server) floorRoutes() {
-	route(s, everyRole, "GET /v1/stream", "stream", "Follow the floor, or one agent's desk", s.stream, s.describeStream)
+	route(s, everyRole, "GET /v1/stream", "stream", "Follow the floor, or one agent's desk", s.stream, describeStream[StreamMessage](s))
 	route(s, everyRole, "GET /v1/site", "get-site", "Get what a desk needs of the configuration", s.getSite)
 	route(s, watchers, "GET /v1/alerts", "list-alerts", "List the alerts that stand, oldest first", s.listAlerts)
 	route(s, watchers.unscoped(), "GET /v1/nodes", "list-nodes", "List the cluster's processes, by id", s.listNodes)

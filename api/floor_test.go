@@ -122,7 +122,7 @@ func TestContactsAndQueuesShowTheFloor(t *testing.T) {
 	s.expect(404, admin, "GET /v1/contacts/ended", "")
 	talking := must(s.Admin.Contact(ctx, "talking"))
 	require.Equal(t, api.Contact{
-		Key: "talking", Caller: "+5550100", Dialled: "5000", Queue: "sales", State: routing.Talking, Agent: "a", Round: 1,
+		Key: "talking", Medium: "call", Caller: "+5550100", Dialled: "5000", Queue: "sales", State: routing.Talking, Agent: "a", Round: 1,
 		ArrivedAt: talking.ArrivedAt, JoinedAt: talking.ArrivedAt, AnsweredAt: talking.ArrivedAt.Add(3 * time.Second), WaitSeconds: 3, Node: "node-1", Switch: "fs/1",
 		Offers: []api.Offer{{Agent: "a", Answered: true}},
 	}, talking)

@@ -147,7 +147,7 @@ func (p *picture) Contact(key string) *routing.Contact { return p.contacts[key] 
 
 func (p *picture) presentSeat(s *seat, v sight) LiveAgent {
 	shown := v.masked(p, s.Agent)
-	out := LiveAgent{Agent: presentAgent(shown), Queues: v.ownQueues(s.queues), Absent: s.absent}
+	out := LiveAgent{Agent: v.presentAgent(shown), Queues: v.ownQueues(s.queues), Absent: s.absent}
 	if shown.Last != nil {
 		out.WrapUpCodes = p.codes[shown.Last.Queue]
 	}

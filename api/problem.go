@@ -6,11 +6,13 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/chat"
 	"holdfast/internal/config"
 	"holdfast/routing"
 	"holdfast/webhook"
@@ -32,7 +34,13 @@ func (s *server) problem(operation string, err error) error {
 	switch {
 	case errors.Is(err, acd.ErrUnavailable): // The tenant has logged it.
 		return huma.Error503ServiceUnavailable("the store is unavailable; a change may or may not have been made, and is safe to repeat")
-	case isAny(err, routing.ErrNoAgent, routing.ErrNoContact, routing.ErrNoQueue, config.ErrNoItem, webhook.ErrNoHook, errNoToken, errNoUser, errNoRoute, errNoTenant):
+	case errors.Is(err, chat.ErrBusy):
+		return tooSoon(err.Error(), time.Second)
+	case isAny(err, routing.ErrTooManyChats, routing.ErrChatEnded, routing.ErrNotOffered, routing.ErrNotForChats, routing.ErrMessageDiffers, routing.ErrChatFull):
+		return huma.Error409Conflict(err.Error())
+	case isAny(err, chat.ErrOpening, routing.ErrMessageShape, routing.ErrNotARating):
+		return invalid(err)
+	case isAny(err, routing.ErrNoAgent, routing.ErrNoContact, routing.ErrNoChat, routing.ErrNoQueue, config.ErrNoItem, webhook.ErrNoHook, errNoToken, errNoUser, errNoRoute, errNoTenant):
 		return huma.Error404NotFound(err.Error())
 	case isAny(err, acd.ErrTooManyTenants, acd.ErrTableFull, config.ErrFull, config.ErrLastQueue,
 		routing.ErrNotWaiting, routing.ErrNotTalking, routing.ErrNobodyFree, routing.ErrNotRecorded,

@@ -13,6 +13,8 @@ type Queue struct {
 	Name                 string          `json:"name"`
 	Waiting              int             `json:"waiting" doc:"Callers not yet answered, including those for whom a phone rings."`
 	Talking              int             `json:"talking"`
+	ChatsWaiting         int             `json:"chats_waiting" doc:"Those of waiting who write."`
+	ChatsOpen            int             `json:"chats_open" doc:"Those of talking who write."`
 	LongestWaitSeconds   float64         `json:"longest_wait_seconds"`
 	OldestJoinedAt       time.Time       `json:"oldest_joined_at,omitzero"`
 	EstimatedWaitSeconds *float64        `json:"estimated_wait_seconds,omitempty" doc:"For a caller who joins now. Absent while nobody is at work."`
@@ -70,6 +72,7 @@ func presentQueue(q *routing.QueueSummary, setup *routing.Setup, now time.Time) 
 	_, closed := setup.Closed(&q.Queue, now)
 	return Queue{
 		Name: q.Name, Waiting: q.Waiting, Talking: q.Talking, LongestWaitSeconds: q.LongestWait(now).Seconds(), OldestJoinedAt: q.OldestJoin,
+		ChatsWaiting: q.ChatsWaiting, ChatsOpen: q.Chatting,
 		EstimatedWaitSeconds: estimate(q.Newcomer), Open: !closed, Closure: presentClosure(setup, q.Name, now), Strategy: q.Strategy,
 		Agents: AgentStates{Offline: q.States[routing.Offline], Ready: q.States[routing.Ready], Paused: q.States[routing.Paused]},
 		Activities: AgentActivities{

@@ -103,6 +103,9 @@ func guarded(t *testing.T) site {
 // site returns a guarded site. For a route that reads history, that has caught up.
 func (r rule) site(t *testing.T) site {
 	s := guarded(t)
+	if strings.Contains(r.route, "/chats") {
+		s.chatting()
+	}
 	if strings.Contains(r.route, "/history/") || strings.Contains(r.route, "/reports/") || strings.Contains(r.route, "/audit") {
 		require.Eventually(t, func() bool {
 			found, _ := s.status(admin, "GET /v1/history/contacts/w", "")

@@ -30,11 +30,15 @@ type sight struct {
 	Principal
 	// needs holds the skills that each of the principal's queues asks for.
 	needs []routing.Skills
+	chat  routing.ChatRules
 }
 
 func (p Principal) sight(f scene) sight {
-	v := sight{Principal: p}
-	if setup := f.Setup(); setup != nil && len(p.Queues) > 0 {
+	v, setup := sight{Principal: p, chat: routing.DefaultChatRules()}, f.Setup()
+	if setup == nil {
+		return v
+	}
+	if v.chat = setup.Site.ChatRules(); len(p.Queues) > 0 {
 		for _, q := range setup.Queues {
 			if p.seesQueue(q.Name) {
 				v.needs = append(v.needs, q.Skills)
@@ -78,6 +82,12 @@ func (v sight) masked(f scene, a *routing.Agent) *routing.Agent {
 		}
 		if a.Last != nil && !v.seesQueue(a.Last.Queue) {
 			shown.Last = nil
+		}
+		shown.Chats.Held = slices.Clone(a.Chats.Held)
+		for i, held := range a.Chats.Held {
+			if !v.seesContact(f.Contact(held.Key)) {
+				shown.Chats.Held[i].Key = ""
+			}
 		}
 	}
 	return &shown

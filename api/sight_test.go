@@ -72,7 +72,7 @@ func TestAnAgentSeesOnlyTheirDesk(t *testing.T) {
 	require.Equal(t, []string{"k"}, keysOf(must(desk.Contacts(ctx, ""))))
 	s.expect(403, token, "GET /v1/agents/b", "")
 	s.expect(404, token, "GET /v1/contacts/w", "")
-	require.Equal(t, []api.Colleague{{ID: "b", Ready: true, Free: true}}, decode[api.List[api.Colleague]](t, s.expect(200, token, "GET /v1/directory", "")).Items)
+	require.Equal(t, []api.Colleague{{ID: "b", Ready: true, Free: true, Chats: true}}, decode[api.List[api.Colleague]](t, s.expect(200, token, "GET /v1/directory", "")).Items)
 
 	before := must(desk.Contact(ctx, "k"))
 	must(s.Admin.Monitor(ctx, "k", "c", routing.Listen))

@@ -19,6 +19,7 @@ import (
 	"holdfast/analytics/history"
 	"holdfast/api"
 	"holdfast/api/client"
+	"holdfast/chat"
 	"holdfast/store/sqlite"
 )
 
@@ -73,6 +74,7 @@ func (s *Server) Peer(t testing.TB) api.Options {
 	peer, options := s.Options, s.Options.Service.Options
 	options.ID, options.Metrics = rand.Text(), prometheus.NewRegistry()
 	peer.Service = acd.New(options)
+	peer.Chats = chat.New(peer.Service, options.Metrics)
 	done := make(chan error)
 	go func() { done <- peer.Service.Run(t.Context()) }()
 	t.Cleanup(func() { require.NoError(t, <-done) })
@@ -94,7 +96,7 @@ func New(t testing.TB) *Server {
 	past, err := history.Open(history.Options{URL: "sqlite:" + filepath.Join(t.TempDir(), "history.db"), Recordings: recordings})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, past.Close()) })
-	s.Options = api.Options{Service: service, History: past, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
+	s.Options = api.Options{Service: service, Chats: chat.New(service, registry), History: past, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
 	listener := httptest.NewServer(api.Handler(s.Options))
 	t.Cleanup(listener.Close)
 	s.URL, s.Admin = listener.URL, &client.Client{URL: listener.URL, Token: AdminSecret}

@@ -9,7 +9,7 @@ import (
 	"holdfast/routing"
 )
 
-// showFloor does this process's part for wallboards, until ctx ends.
+// showFloor does this process's part for wallboards and desks, until ctx ends.
 func (p *process) showFloor(ctx context.Context) error {
 	var watching sync.WaitGroup
 	defer watching.Wait()
@@ -19,12 +19,12 @@ func (p *process) showFloor(ctx context.Context) error {
 			today = p.today
 		}
 		watching.Go(func() { p.service.Watch(ctx, today) })
+		watching.Go(func() { p.chats.JudgeDesks(ctx) })
 	}
-	p.service.Introduce(ctx, p.roles, version(), func() map[string]bool {
-		if !p.has("worker") {
-			return nil
+	p.service.Introduce(ctx, p.roles, version(), func(self *acd.Process) {
+		if self.Desks = p.chats.Desks(); p.has("worker") {
+			self.Switches = p.switches.Reached()
 		}
-		return p.switches.Reached()
 	})
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"holdfast/acd"
 	"holdfast/analytics/history"
 	"holdfast/api"
+	"holdfast/chat"
 	"holdfast/esl"
 	"holdfast/internal/config"
 	"holdfast/store/kafka"
@@ -57,6 +58,7 @@ type process struct {
 	fileText []byte
 	fileErr  error
 	service  *acd.Service
+	chats    *chat.Service
 	switches *esl.Switches
 	node     *esl.Node
 	webhooks *webhook.Client
@@ -109,6 +111,7 @@ func (p *process) open() (err error) {
 	p.openTracing(&options)
 	p.service, p.webhooks = acd.New(options), webhook.NewClient(reachable)
 	p.closers = append(p.closers, p.webhooks.Close)
+	p.chats = chat.New(p.service, p.registry)
 	p.node = &esl.Node{Service: p.service, Allow: allowed, MaxCalls: p.maxCalls, Log: p.log, Metrics: p.registry}
 	if len(addresses) == 0 { // Nobody else could see these conversations end.
 		p.node.Linger = p.drain
@@ -229,9 +232,10 @@ func (p *process) serveHTTP(ctx context.Context) error {
 			Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
 			Webhooks: p.webhooks,
 			History:  p.history,
+			Chats:    p.chats,
 		}),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(p.log),
+		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(p.log), ConnContext: api.ConnContext,
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(p.http); !errors.Is(err, http.ErrServerClosed) {
