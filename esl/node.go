@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/callout"
 	"holdfast/routing"
 )
 
@@ -41,8 +42,7 @@ type Node struct {
 	refused *prometheus.CounterVec
 	rings   *prometheus.CounterVec
 	ended   *prometheus.CounterVec
-	looked  *prometheus.CounterVec
-	lookups lookups
+	lookups *callout.Lookups
 }
 
 // Serve takes calls until ctx ends. It then closes the listener, hands every
@@ -107,7 +107,7 @@ func (n *Node) register(sockets func() float64) {
 	n.refused = counter("calls_refused_total", "Sockets that this node closed without taking the call.", "reason")
 	n.rings = counter("rings_total", "Rings by their result.", "result")
 	n.ended = counter("calls_ended_total", "Visits that ended on this node.", "outcome")
-	n.looked = counter("lookups_total", "Customer lookups by their result.", "result")
+	n.lookups = callout.NewLookups(n.Log, n.Metrics)
 	// An alert on a rate misses the first increments of a series that did not exist.
 	n.rings.WithLabelValues(string(routing.Fault))
 	for _, reason := range []string{"address", "limit", "store", "unconfigured"} {

@@ -93,6 +93,14 @@ func (c *Client) Test(ctx context.Context, tenant string, h Hook) Attempt {
 	return c.post(ctx, h, acd.NewEvents(tenant, uuid.NewString(), []routing.Event{test})[0])
 }
 
+// RoundTrip sends any request, if its address is within reach.
+func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.URL.Scheme == "https" {
+		return c.secure.RoundTrip(request)
+	}
+	return c.plain.RoundTrip(request)
+}
+
 func (c *Client) post(ctx context.Context, h Hook, e acd.Event) Attempt {
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
@@ -100,11 +108,7 @@ func (c *Client) post(ctx context.Context, h Hook, e acd.Event) Attempt {
 	if err != nil {
 		return Attempt{Error: c.explain(err)}
 	}
-	transport := c.plain
-	if request.URL.Scheme == "https" {
-		transport = c.secure
-	}
-	response, err := transport.RoundTrip(request)
+	response, err := c.RoundTrip(request)
 	if err != nil {
 		return Attempt{Error: c.explain(err)}
 	}
@@ -125,25 +129,36 @@ func (c *Client) post(ctx context.Context, h Hook, e acd.Event) Attempt {
 
 func signedRequest(ctx context.Context, h Hook, e acd.Event) (*http.Request, error) {
 	body, bodyErr := json.Marshal(e)
-	key, keyErr := base64.StdEncoding.DecodeString(strings.TrimPrefix(h.Secret, secretPrefix))
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
-	if err := errors.Join(bodyErr, keyErr, err); err != nil {
+	request, err := NewRequest(ctx, h.URL, h.Secret, e.ID, body)
+	if err := errors.Join(bodyErr, err); err != nil {
+		return nil, err
+	}
+	Repeatable(request)
+	return request, nil
+}
+
+// NewRequest returns a POST of JSON, signed as Standard Webhooks says.
+func NewRequest(ctx context.Context, address, secret, id string, body []byte) (*http.Request, error) {
+	key, keyErr := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, secretPrefix))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+	if err := errors.Join(keyErr, err); err != nil {
 		return nil, err
 	}
 	stamp, mac := strconv.FormatInt(time.Now().Unix(), 10), hmac.New(sha256.New, key)
-	mac.Write([]byte(e.ID + "." + stamp + "."))
+	mac.Write([]byte(id + "." + stamp + "."))
 	mac.Write(body)
 	request.Header = http.Header{
 		"Content-Type":      {"application/json"}, // Most frameworks parse nothing else by default.
 		"User-Agent":        {"Holdfast"},
-		"Webhook-Id":        {e.ID},
+		"Webhook-Id":        {id},
 		"Webhook-Timestamp": {stamp},
 		"Webhook-Signature": {"v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
-		// This is not sent. It lets net/http try again when an idle connection turns out to be closed.
-		"Idempotency-Key": nil,
 	}
 	return request, nil
 }
+
+// Repeatable lets net/http try a request again when an idle connection turns out to be closed. The header is not sent.
+func Repeatable(request *http.Request) { request.Header["Idempotency-Key"] = nil }
 
 // explain leaves out the URL, which may hold a secret, and the cluster's own addresses.
 func (c *Client) explain(err error) string {
