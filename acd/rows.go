@@ -49,15 +49,17 @@ func (r Rows) Now() time.Time { return r.now }
 // tables indexes a state's rows.
 type tables struct {
 	byKey, byExpiry *btree.BTreeG[*row]
-	// counts gives each table's rows, without its tombstones.
-	counts map[string]int
+	counts          map[string]tally
 }
+
+// A tally is a table's size, without its tombstones.
+type tally struct{ rows, bytes int }
 
 func newTables() tables {
 	return tables{
 		byKey:    btree.NewG(rowTreeDegree, func(a, b *row) bool { return a.key < b.key }),
 		byExpiry: btree.NewG(rowTreeDegree, func(a, b *row) bool { return cmp.Or(a.Until.Compare(b.Until), strings.Compare(a.key, b.key)) < 0 }),
-		counts:   map[string]int{},
+		counts:   map[string]tally{},
 	}
 }
 
@@ -65,7 +67,7 @@ func (t tables) apply(key string, next *row) {
 	table, _, _ := strings.Cut(key, "/")
 	if old, found := t.byKey.Delete(&row{key: key}); found {
 		if t.byExpiry.Delete(old); old.held() {
-			t.counts[table]--
+			t.counts[table] = tally{t.counts[table].rows - 1, t.counts[table].bytes - len(old.Value)}
 		}
 	}
 	if next == nil {
@@ -76,7 +78,7 @@ func (t tables) apply(key string, next *row) {
 		t.byExpiry.ReplaceOrInsert(next)
 	}
 	if next.held() {
-		t.counts[table]++
+		t.counts[table] = tally{t.counts[table].rows + 1, t.counts[table].bytes + len(next.Value)}
 	}
 }
 

@@ -20,6 +20,8 @@ type Table[T any] struct {
 	Name string
 	// Limit bounds the rows of one tenant, unless it is zero.
 	Limit int
+	// MiB likewise bounds their JSON. Rows that exist may grow by an eighth more, so that a full table can still be edited.
+	MiB int
 }
 
 func (tb Table[T]) prefix() string { return tb.Name + "/" }
@@ -62,10 +64,16 @@ func (tb Table[T]) Put(tx *Tx, key string, value T) error {
 // PutUntil is Put for a value that expires.
 func (tb Table[T]) PutUntil(tx *Tx, key string, value T, until time.Time) error {
 	key = tb.prefix() + key
-	if tb.Limit > 0 && !find(tx.Rows.byKey, key).held() && tx.counts[tb.Name] >= tb.Limit {
+	old, text, size, room := find(tx.Rows.byKey, key), mustJSON(value), tx.counts[tb.Name], tb.MiB<<20
+	if old.held() {
+		room += room/8 + len(old.Value)
+	} else if tb.Limit > 0 && size.rows >= tb.Limit {
 		return fmt.Errorf("%w: a tenant has at most %d %ss", ErrTableFull, tb.Limit, tb.Name)
 	}
-	tx.put(key, mustJSON(value), until)
+	if tb.MiB > 0 && size.bytes+len(text) > room {
+		return fmt.Errorf("%w: a tenant has at most %d MiB of %ss", ErrTableFull, tb.MiB, tb.Name)
+	}
+	tx.put(key, text, until)
 	return nil
 }
 

@@ -32,7 +32,7 @@ type Tx struct {
 	// After is the position in the log that it builds on.
 	After Position
 
-	counts map[string]int
+	counts map[string]tally
 	writes map[string]*row
 }
 
