@@ -14,7 +14,7 @@ import (
 // harmless lists the configuration's texts that no switch acts on. A new field fails the test below until it is here, or guarded.
 var harmless = []string{
 	"Queue.Name", "Queue.Strategy", "Queue.WrapUpCodes", "Queue.Hours", "Overflow.On", "Destination.Queue", "Number.Number",
-	"Site.TimeZone", "Site.PauseReasons", "ServiceLevel.Definition",
+	"Site.TimeZone", "Site.PauseReasons", "ServiceLevel.Definition", "Bot.Greeting", "Bot.Handover",
 }
 
 // eachText sets, in turn, every text that a value can hold, and calls try while it is the only one.

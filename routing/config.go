@@ -15,7 +15,9 @@ type Config struct {
 	Site    Site      `json:"site,omitzero"`
 	Agents  []Profile `json:"agents,omitempty"`
 
-	Gateways []Gateway `json:"gateways,omitempty"`
+	Gateways    []Gateway    `json:"gateways,omitempty"`
+	Departments []Department `json:"departments,omitempty"`
+	Plugins     []Plugin     `json:"plugins,omitempty"`
 }
 
 // Skills gives a level to each skill: what an agent has, or the least that a queue asks.

@@ -50,6 +50,9 @@ type Queue struct {
 	// {uuid}, {leg}, {date} and {time} are filled in. It is empty for no recording.
 	Record string `json:"record,omitempty"`
 
+	// Bot, if set, answers chats before they join.
+	Bot *Bot `json:"bot,omitempty"`
+
 	// ServiceTarget and Alerts replace the site's.
 	ServiceTarget time.Duration `json:"service_target,omitempty"`
 	Alerts        Thresholds    `json:"alerts,omitzero"`

@@ -9,7 +9,7 @@ import (
 
 // A ConfigFault is something that one part of a configuration asks of the rest, and does not get.
 type ConfigFault struct {
-	// Kind is "queue", "number" or "gateway".
+	// Kind is "queue", "number", "gateway", "department" or "plugin".
 	Kind, Name, Problem string
 }
 
@@ -49,6 +49,14 @@ func (c *Config) Faults() (faults []*ConfigFault) {
 	}
 	for _, g := range c.Gateways {
 		check("gateway", g.Name, Destination{Queue: g.Queue})
+	}
+	for _, d := range c.Departments {
+		check("department", d.Name, Destination{Queue: d.Queue})
+	}
+	for _, p := range c.Plugins {
+		for _, queue := range p.Queues {
+			check("plugin", p.Name, Destination{Queue: queue})
+		}
 	}
 	return append(faults, c.loops(queues, numbers)...)
 }

@@ -49,6 +49,8 @@ func fileFields(file *File, fallbackZone *string) []field {
 		optional("queues", &file.Queues, listOf(queue, 0, MaxQueues)),
 		optional("numbers", &file.Numbers, listOf(number, 0, MaxNumbers)),
 		optional("gateways", &file.Gateways, listOf(gateway, 0, maxGateways)),
+		optional("departments", &file.Departments, listOf(department, 0, maxDepartments)),
+		optional("plugins", &file.Plugins, listOf(plugin, 0, maxPlugins)),
 		optional("agents", &file.Agents, listOf(agent, 0, MaxAgents)),
 	}
 }

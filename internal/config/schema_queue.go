@@ -53,6 +53,7 @@ var queue = record("a queue", routing.NewQueue(""), func(q *routing.Queue) []fie
 		optional("keys", &q.Keys, keypad("key", destination(place{callback: true}))),
 		optional("announce", &q.Announce, announcement),
 		optional("record", &q.Record, checked(checkRecord)),
+		optional("bot", &q.Bot, pointer(bot)),
 		optional("service_target", &q.ServiceTarget, serviceTarget),
 		optional("alerts", &q.Alerts, thresholds),
 	}
