@@ -7,6 +7,7 @@ import (
 
 	"holdfast/acd"
 	"holdfast/routing"
+	"holdfast/ticket"
 )
 
 // The types of this package's own events.
@@ -29,6 +30,7 @@ func Types() []string {
 		routing.ContactEnded, routing.ContactCoded,
 		routing.AgentUpdated, routing.AgentRemoved, routing.AgentStateChanged, routing.AgentActivityChanged,
 		routing.AgentWrapUpExtended, routing.AgentLinesChanged,
+		ticket.Raised, ticket.Changed, ticket.Commented, ticket.Deleted,
 		routing.QueueShut, routing.QueueReopened, routing.AlertRaised, routing.AlertCleared,
 		routing.ConfigApplied, routing.CustomerErased, acd.AuditType, "gap", givenUpType,
 	}
