@@ -77,7 +77,9 @@ func TestAUserChangesTheirPassword(t *testing.T) {
 
 func TestLanguageAndThemeFollowTheBrowserUntilChosen(t *testing.T) {
 	b := newCentre(t, floorSite).signIn(user{Name: "lead", Role: "supervisor"}, testbrowser.Chinese)
-	look := func() string { return testbrowser.Eval[string](b.Element, "(page) => `${page.lang} ${page.dataset.theme}`") }
+	look := func() string {
+		return testbrowser.Eval[string](b.Element, "(page) => `${page.lang} ${page.dataset.theme}`")
+	}
 	b.Shows("实时看板", "服务水平")
 	require.Equal(t, "zh-Hans light", look())
 	b.Button("深色").Click()
