@@ -36,7 +36,7 @@ function options(
   const style = getComputedStyle(box);
   const colour = (name: string) => style.getPropertyValue(`--${name === "neutral" ? "muted" : name}`);
   const em = parseFloat(style.fontSize);
-  const axis = { stroke: colour("muted"), font: `${Math.round(em)}px ${style.fontFamily}`, ticks: { show: false } };
+  const axis = { stroke: colour("muted"), font: `${Math.round(em)}px ${style.fontFamily}`, ticks: { show: false }, gap: em / 2 };
   const spansDays = (u: uPlot) => (u.scales.x?.max ?? 0) - (u.scales.x?.min ?? 0) > 1.1 * secondsInDay;
   const halfStep = (u: uPlot) => ((u.data[0][1] ?? 0) - (u.data[0][0] ?? 0)) / 2;
   return {

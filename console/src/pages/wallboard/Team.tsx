@@ -40,7 +40,7 @@ export function Team() {
               cell: (a) => <span title={a.id}>{a.id}</span>,
               sort: (a) => a.id,
             },
-            ...standingColumns("8.75rem"),
+            ...standingColumns("9.75rem"),
           ]}
         />
       </Card>
