@@ -74,7 +74,9 @@ func TestAWallboardChangesNodesAndMissesNothing(t *testing.T) {
 		snapshot := c.wallboard(c.hub)(func(api.StreamMessage) bool { return true })
 		require.Equal(c, "orders", snapshot.Contacts[0].Queue)
 		toRedis.Restore()
-		until(func(m api.StreamMessage) bool { return len(m.Contacts) == 1 && m.Contacts[0].Queue == "orders" && !m.Stale })
+		until(func(m api.StreamMessage) bool {
+			return len(m.Contacts) == 1 && m.Contacts[0].Queue == "orders" && !m.Stale
+		})
 
 		c.tells(broker, "refunds", "holdfast.alert.raised", "holdfast.alert.cleared")
 		other.Kill()
