@@ -50,6 +50,8 @@ func severalAtOnce(f *floor, await func(phones int) []ring) {
 	caller = f.dial()
 	rings = await(3)
 	f.reject(rings[0])
+	testswitch.Ends(f, rings[0])
+	f.step() // Or the answer could reach the switch first, and cancel that ring.
 	f.end(f.answer(caller, rings[2], rings[1]))
 	f.end(first)
 
