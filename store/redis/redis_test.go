@@ -67,7 +67,8 @@ func TestOpenDoesNotConnectAndDefaultsToTheContractsLimits(t *testing.T) {
 		require.Equal(t, acd.DefaultBacklog, s.backlog)
 		require.Equal(t, acd.LogTail, s.tail)
 	}
-	require.Never(t, func() bool { return server.TotalConnectionCount() > 0 }, 100*time.Millisecond, 10*time.Millisecond)
+	listening := server.Server() // Never's last look may come after the test, when miniredis has let go of it.
+	require.Never(t, func() bool { return listening.TotalConnections() > 0 }, 100*time.Millisecond, 10*time.Millisecond)
 }
 
 func TestBadOptionsAreRefused(t *testing.T) {
