@@ -3,7 +3,7 @@ package simswitch
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -76,24 +76,34 @@ func (c *core) call(name, arguments string) (result string, known bool) {
 	return c.callOnSetup(name, arguments)
 }
 
-var comparison = regexp.MustCompile(`(?s)^('[^']*'|[^ ']\S*) +(==|!=|<=|>=|<|>) +('[^']*'|[^ ']\S*)\s+\?(.*)$`)
+// cutOperand returns the first word or quoted text, and what follows the spaces after it.
+func cutOperand(text string) (operand, rest string) {
+	quoted := 0
+	if strings.HasPrefix(text, "'") {
+		quoted = strings.IndexByte(text[1:], '\'') + 1
+	}
+	operand, rest, _ = strings.Cut(text[quoted:], " ")
+	return text[:quoted+len(operand)], strings.TrimLeft(rest, " ")
+}
 
 // cond takes "A == B ? YES : NO". Unless both sides are text and the question
 // is equality it compares numbers, and text counts as its length.
 func cond(arguments string) string {
-	parts := comparison.FindStringSubmatch(arguments)
-	if parts == nil || parts[4] == "" {
+	a, rest := cutOperand(arguments)
+	operator, rest := cutOperand(rest)
+	b, rest := cutOperand(rest)
+	answers, asked := strings.CutPrefix(rest, "?")
+	kind := slices.Index([]string{"==", "!=", "<", "<=", ">", ">="}, operator)
+	if !asked || answers == "" || kind < 0 {
 		return "-ERR"
 	}
-	a, operator, b := parts[1], parts[2], parts[3]
 	x, aIsNumber := magnitude(a)
 	y, bIsNumber := magnitude(b)
 	equal := x == y && (aIsNumber || bIsNumber || strings.Trim(a, "'") == strings.Trim(b, "'"))
-	holds := map[string]bool{"==": equal, "!=": !equal, "<": x < y, "<=": x <= y, ">": x > y, ">=": x >= y}[operator]
-	if holds {
-		return at(split(parts[4], ':', 2), 0)
+	if holds := [...]bool{equal, !equal, x < y, x <= y, x > y, x >= y}[kind]; holds {
+		return at(split(answers, ':', 2), 0)
 	}
-	return at(split(parts[4], ':', 2), 1)
+	return at(split(answers, ':', 2), 1)
 }
 
 func magnitude(operand string) (value float64, isNumber bool) {

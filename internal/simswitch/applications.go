@@ -121,7 +121,7 @@ func (ch *channel) dialOut(a *application) {
 }
 
 func (c *core) dialAny(hosts []string) net.Conn {
-	var dialer net.Dialer
+	dialer := net.Dialer{KeepAlive: -1} // Its peers are on this machine.
 	for _, host := range hosts {
 		colon := strings.LastIndex(host, ":")
 		if colon <= 0 {

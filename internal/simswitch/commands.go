@@ -118,6 +118,9 @@ func (s *socket) subscribe(words []string) string {
 	if at(words, 0) != "plain" || len(words) < 2 {
 		return "-ERR no keywords supplied"
 	}
+	if len(s.filters) == 0 {
+		s.core.audience.add(s, filter{})
+	}
 	for _, name := range words[1:] {
 		s.events[strings.ToUpper(name)] = true
 	}

@@ -1,6 +1,7 @@
 package simswitch
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"sync"
@@ -22,6 +23,7 @@ type core struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	workers  sync.WaitGroup
+	buffers  sync.Pool // for its wires
 
 	mu        sync.Mutex
 	deferred  []func()
@@ -40,6 +42,7 @@ func startCore(options Options, plan *dialplan, listener net.Listener) *core {
 		channels: map[string]*channel{}, variables: variableIndex{}, globals: map[string]string{},
 		audience: audience{}, tasks: index[string, *time.Timer]{},
 	}
+	c.buffers.New = func() any { return new(bytes.Buffer) }
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.workers.Go(c.accept)
 	return c

@@ -16,7 +16,7 @@ type event struct {
 }
 
 // A filter admits the events that have a header. Both fields are in lower
-// case. The zero filter admits all: it stands for a socket that has none.
+// case. The zero filter admits all: it stands for a socket that has subscribed and has none.
 type filter struct{ header, value string }
 
 // anyValue is the one regular expression that a filter may be here.
@@ -53,6 +53,9 @@ func (c *core) publish(e event) {
 		}
 	}
 	for header, byValue := range c.audience {
+		if len(byValue) == 0 {
+			continue
+		}
 		value := strings.ToLower(e.header(header))
 		if admit(byValue[value]); value != "" {
 			admit(byValue[anyValue])
@@ -62,9 +65,9 @@ func (c *core) publish(e event) {
 		return
 	}
 	text := c.spell(e)
-	text = "Content-Length: " + strconv.Itoa(len(text)) + "\nContent-Type: text/event-plain\n\n" + text
+	head := "Content-Length: " + strconv.Itoa(len(text)) + "\nContent-Type: text/event-plain\n\n"
 	for _, s := range readers {
-		s.notify(text)
+		s.notify(head, text)
 	}
 }
 
@@ -73,9 +76,15 @@ func (e event) header(name string) (value string) {
 	if variable, ok := strings.CutPrefix(name, "variable_"); ok && e.hasVariables() {
 		return e.channel.variables[variable]
 	}
-	if name != "" {
+	switch ch := e.channel; { // The first three are asked of every event.
+	case ch != nil && name == "unique-id":
+		return ch.uuid
+	case ch != nil && name == "channel-presence-id":
+		return ch.variables["presence_id"]
+	case ch != nil && name == "job-uuid":
+	case name != "":
 		e.eachHeader(func(n, v string) {
-			if strings.EqualFold(n, name) {
+			if len(n) == len(name) && strings.EqualFold(n, name) {
 				value = v
 			}
 		})
@@ -122,7 +131,7 @@ func (e event) eachHeader(visit func(name, value string)) {
 // spell writes an event in the plain format.
 func (c *core) spell(e event) string {
 	var out strings.Builder
-	out.Grow(2048)
+	out.Grow(3072)
 	write := func(name, value string) {
 		if value != "" {
 			out.WriteString(name)

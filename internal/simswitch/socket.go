@@ -34,7 +34,6 @@ type socket struct {
 
 func (c *core) open(conn net.Conn, ch *channel) *socket {
 	s := &socket{core: c, wire: c.newWire(conn), channel: ch, authorised: ch != nil, events: map[string]bool{}, filters: map[filter]bool{}}
-	c.audience.add(s, filter{})
 	c.workers.Go(func() {
 		s.serve(conn)
 		c.do(s.close)
@@ -43,9 +42,17 @@ func (c *core) open(conn net.Conn, ch *channel) *socket {
 }
 
 func (s *socket) serve(conn net.Conn) {
-	reader := bufio.NewReaderSize(conn, 1024)
+	reader := bufio.NewReader(conn)
 	replied := make(chan struct{}, 1)
 	_ = conn.SetReadDeadline(time.Now().Add(greetingLimit))
+	corked := false
+	uncork := func() {
+		if corked {
+			s.wire.flush()
+		}
+		corked = false
+	}
+	defer uncork()
 	for first := true; ; first = false {
 		q, err := readRequest(reader)
 		if err != nil {
@@ -54,7 +61,12 @@ func (s *socket) serve(conn net.Conn) {
 		if first {
 			_ = conn.SetReadDeadline(time.Time{})
 		}
+		// The replies to commands that came together leave together.
+		corked = corked || s.wire.cork()
 		s.core.do(func() { s.handle(q, replied) })
+		if len(replied) == 0 || reader.Buffered() == 0 {
+			uncork()
+		}
 		select {
 		case <-replied:
 		case <-s.core.ctx.Done():
@@ -70,20 +82,17 @@ func (s *socket) handle(q request, replied chan<- struct{}) {
 	}
 	s.busy = true
 	s.obey(q, func(reply string) {
-		s.wire.send(reply)
-		for _, text := range s.held {
-			s.wire.send(text)
-		}
+		s.wire.send(append([]string{reply}, s.held...)...)
 		s.busy, s.held = false, nil
 		replied <- struct{}{}
 	})
 }
 
-func (s *socket) notify(text string) {
+func (s *socket) notify(texts ...string) {
 	if s.busy {
-		s.held = append(s.held, text)
+		s.held = append(s.held, texts...)
 	} else {
-		s.wire.send(text)
+		s.wire.send(texts...)
 	}
 }
 

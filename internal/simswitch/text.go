@@ -14,7 +14,7 @@ func (ch *channel) expand(text string) string { return ch.core.expand(text, ch.g
 func (c *core) expand(text string, variable func(string) string) string {
 	var out strings.Builder
 	for {
-		i := strings.IndexAny(text, `$\`)
+		i := indexEither(text, '$', '\\')
 		if i < 0 {
 			return out.String() + text
 		}
@@ -47,6 +47,18 @@ func (c *core) dereference(reference string, variable func(string) string) strin
 	}
 	result, _ := c.call(reference[:end], c.expand(arguments, variable))
 	return result
+}
+
+// indexEither is strings.IndexAny, which is slow on the long state that commands carry.
+func indexEither(text string, a, b byte) int {
+	first := strings.IndexByte(text, a)
+	if first >= 0 {
+		text = text[:first]
+	}
+	if earlier := strings.IndexByte(text, b); earlier >= 0 {
+		return earlier
+	}
+	return first
 }
 
 // enclosed splits text, which follows an opening bracket, at the one that closes it.
@@ -99,7 +111,7 @@ func findSeparator(text string, separator byte) int {
 
 func unquote(field string, separator byte) string {
 	field = strings.Trim(field, " ")
-	if !strings.ContainsAny(field, `\'`) {
+	if indexEither(field, '\\', '\'') < 0 {
 		return field
 	}
 	escapes := map[byte]byte{'\'': '\'', '"': '"', '\\': '\\', 'n': '\n', 'r': '\r', 't': '\t', 's': ' '}
@@ -141,16 +153,23 @@ func percentDecode(text string) string {
 // is, so whoever decodes the header decodes that too.
 func percentEncode(out *strings.Builder, text string) {
 	const digits = "0123456789ABCDEF"
+	written := 0
 	for i := range len(text) {
-		b := text[i]
-		encoded := b == '%' && i+2 < len(text) && strings.Trim(text[i+1:i+3], digits) == ""
-		if !encoded && (b <= ' ' || b > '~' || strings.IndexByte("\"#%&+:;<=>?@[\\]^`{|}", b) >= 0) {
+		if b := text[i]; reserved[b] && (b != '%' || i+2 >= len(text) || strings.Trim(text[i+1:i+3], digits) != "") {
+			out.WriteString(text[written:i])
 			out.Write([]byte{'%', digits[b>>4], digits[b&15]})
-		} else {
-			out.WriteByte(b)
+			written = i + 1
 		}
 	}
+	out.WriteString(text[written:])
 }
+
+var reserved = func() (set [256]bool) {
+	for b := range set {
+		set[b] = b <= ' ' || b > '~' || strings.ContainsRune("\"#%&+:;<=>?@[\\]^`{|}", rune(b))
+	}
+	return set
+}()
 
 func isTrue(text string) bool {
 	return slices.Contains([]string{"true", "yes", "on", "t", "enabled", "active", "allow"}, strings.ToLower(text)) || leadingInt(text) != 0

@@ -2,6 +2,7 @@ package simswitch
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -64,7 +65,7 @@ type wire struct {
 	detach func() bool // from the switch's death
 
 	mu               sync.Mutex
-	unsent           []byte
+	unsent           *bytes.Buffer // from buffers, or nil
 	writing, closing bool
 }
 
@@ -72,22 +73,27 @@ func (c *core) newWire(conn net.Conn) *wire {
 	return &wire{core: c, conn: conn, detach: context.AfterFunc(c.ctx, func() { _ = conn.Close() })}
 }
 
-func (w *wire) send(text string) { w.queue(text, false) }
+func (w *wire) send(texts ...string) { w.queue(false, texts...) }
 
 // sendLast closes the connection after the text.
 func (w *wire) sendLast(text string) {
 	_ = w.conn.SetWriteDeadline(time.Now().Add(lastWordsLimit))
-	w.queue(text, true)
+	w.queue(true, text)
 }
 
-func (w *wire) queue(text string, last bool) {
+func (w *wire) queue(last bool, texts ...string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closing {
 		return
 	}
-	w.unsent, w.closing = append(w.unsent, text...), last
-	if len(w.unsent) > maxUnsent {
+	if w.unsent == nil {
+		w.unsent = w.core.buffers.Get().(*bytes.Buffer)
+	}
+	for _, text := range texts {
+		w.unsent.WriteString(text)
+	}
+	if w.closing = last; w.unsent.Len() > maxUnsent {
 		_ = w.conn.Close()
 	}
 	if !w.writing {
@@ -96,13 +102,21 @@ func (w *wire) queue(text string, last bool) {
 	}
 }
 
+// cork holds back what is sent until the caller flushes, and reports whether it could.
+func (w *wire) cork() (corked bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	corked, w.writing = !w.writing, true
+	return corked
+}
+
 func (w *wire) flush() {
 	for {
 		w.mu.Lock()
 		batch, closing := w.unsent, w.closing
-		w.unsent, w.writing = nil, len(batch) > 0
+		w.unsent, w.writing = nil, batch != nil
 		w.mu.Unlock()
-		if len(batch) == 0 {
+		if batch == nil {
 			if closing {
 				w.detach()
 				_ = w.conn.Close()
@@ -110,6 +124,8 @@ func (w *wire) flush() {
 			return
 		}
 		// The reader notices a broken connection.
-		_, _ = w.conn.Write(batch)
+		_, _ = w.conn.Write(batch.Bytes())
+		batch.Reset()
+		w.core.buffers.Put(batch)
 	}
 }
