@@ -2,9 +2,9 @@ package acd
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
+	"github.com/goccy/go-json"
 	"go.uber.org/zap"
 
 	"holdfast/routing"
@@ -16,6 +16,8 @@ const (
 	// assignmentBuffer is how many results may wait for a slow bus. The rest
 	// are dropped: the log carries them too.
 	assignmentBuffer = 4096
+	// assignmentPause gathers a busy worker's results into batches. A request for each would cost Kafka more than the whole call costs a node.
+	assignmentPause = 25 * time.Millisecond
 	// assignmentTimeout gives up on a result that is too late to win any race.
 	assignmentTimeout = 5 * time.Second
 )
@@ -65,6 +67,7 @@ func (s *Service) publishAssignments(ctx context.Context) error {
 			s.Log.Debug("results were not broadcast", zap.Error(err))
 		}
 		cancel()
+		pause(ctx, assignmentPause)
 	}
 }
 

@@ -55,7 +55,7 @@ func (f *feed) gather(ctx context.Context, stretches <-chan Stretch) (Batch, err
 		return b, context.Cause(ctx)
 	}
 	if len(s.Messages) < readBatch {
-		pause(ctx, gatherPause)
+		pause(ctx, gatherPause/5) // The relay has gathered them, and the other partitions' follow at once.
 	}
 	for {
 		events, err := f.decode(s)

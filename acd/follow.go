@@ -13,6 +13,8 @@ const (
 	readBatch = 256
 	// readWait bounds how long a fork can go unnoticed while the log is quiet.
 	readWait = 250 * time.Millisecond
+	// onlookerPause gathers commits for a process that routes no calls, unless a request waits for them.
+	onlookerPause = 25 * time.Millisecond
 	// retryPause spaces attempts on a store or a bus that has just failed.
 	retryPause = 100 * time.Millisecond
 )
@@ -74,6 +76,14 @@ func (t *Tenant) advance(ctx context.Context) error {
 			return err
 		}
 	}
+	t.apply(entries, decoded)
+	if !t.service.Node && !t.service.Worker && len(entries) < readBatch {
+		pauseUnless(ctx, onlookerPause, t.readNow)
+	}
+	return nil
+}
+
+func (t *Tenant) apply(entries []Entry, decoded []records) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.connected {
@@ -86,7 +96,6 @@ func (t *Tenant) advance(ctx context.Context) error {
 	}
 	t.desk.noteChanges(decoded)
 	t.announce()
-	return nil
 }
 
 func (t *Tenant) load(ctx context.Context) (*state, error) {

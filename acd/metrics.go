@@ -11,6 +11,7 @@ type metrics struct {
 	results, offers, relayed *prometheus.CounterVec
 	conflicts, unsent        prometheus.Counter
 	listening                prometheus.Gauge
+	firstOffer               prometheus.Histogram
 	fed                      *prometheus.CounterVec
 	feedUp                   *prometheus.GaugeVec
 
@@ -34,6 +35,10 @@ func newMetrics(s *Service) *metrics {
 		feedUp: auto.NewGaugeVec(prometheus.GaugeOpts{
 			Name: "holdfast_feed_up", Help: "Whether a consumer whose turn it is hears events and takes them.",
 		}, []string{"consumer"}),
+		firstOffer: auto.NewHistogram(prometheus.HistogramOpts{
+			Name: "holdfast_first_offer_seconds", Help: "From this node's submitting a caller to a queue until it had their first offer.",
+			Buckets: []float64{.0005, .001, .002, .003, .004, .005, .006, .008, .01, .015, .02, .05, .1, .25, 1, 5, 20, 60, 300},
+		}),
 		service: s,
 		gauges:  map[string]*prometheus.Desc{},
 	}

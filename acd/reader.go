@@ -8,7 +8,7 @@ import (
 
 const (
 	// gatherPause gathers events into batches, which keeps a reader cheap beside dispatch.
-	gatherPause = 20 * time.Millisecond
+	gatherPause = 100 * time.Millisecond
 	// saveInterval spaces the writes of a cursor, and so bounds what a crash repeats.
 	saveInterval = 250 * time.Millisecond
 	// touchInterval is how often a reader with nothing to read shows that it is still there.

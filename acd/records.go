@@ -1,11 +1,12 @@
 package acd
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"holdfast/routing"
 )

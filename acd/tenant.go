@@ -30,6 +30,8 @@ type Tenant struct {
 	today   today
 	// beatNow asks for a heartbeat ahead of its time.
 	beatNow chan struct{}
+	// readNow asks a follower that is resting to read the log.
+	readNow chan struct{}
 	// refreshing is the lock on the last catch-up that Rows began, and its result.
 	refreshing  chan struct{}
 	refreshedAt time.Time
@@ -58,7 +60,8 @@ type Tenant struct {
 func newTenant(s *Service, name string) *Tenant {
 	t := &Tenant{
 		name: name, service: s, store: s.Store, log: s.Log.With(zap.String("tenant", name)),
-		beatNow: make(chan struct{}, 1), refreshing: make(chan struct{}, 1), changed: make(chan struct{}), unseen: map[string]bool{},
+		beatNow: make(chan struct{}, 1), readNow: make(chan struct{}, 1),
+		refreshing: make(chan struct{}, 1), changed: make(chan struct{}), unseen: map[string]bool{},
 		roster: roster{nodes: map[string]presence{}},
 	}
 	t.desk, t.today.wanted = newDesk(t), make(chan struct{}, 1)
@@ -172,6 +175,7 @@ func (t *Tenant) announce() {
 
 // await waits a short while for the replica to meet a condition.
 func (t *Tenant) await(ctx context.Context, met func() bool) error {
+	nudge(t.readNow)
 	ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
 	defer cancel()
 	return t.until(ctx, met)

@@ -2,6 +2,7 @@ package acd
 
 import (
 	"slices"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -19,6 +20,8 @@ type Ticket struct {
 	standing Standing
 	// delivered is the round of the latest offer passed on.
 	delivered int
+	// queuedAt is when the report first named a queue.
+	queuedAt time.Time
 }
 
 // Standing is what the service has to say to a call.
@@ -39,8 +42,9 @@ type Standing struct {
 // Submit starts reporting a visit. Submitting a key and visit again makes no second contact.
 // The ticket lasts until it has been given a final report.
 func (t *Tenant) Submit(r routing.Report) *Ticket {
-	ticket := &Ticket{desk: t.desk, news: make(chan struct{}, 1), report: r}
+	ticket := &Ticket{desk: t.desk, news: make(chan struct{}, 1)}
 	t.locked(func() {
+		ticket.take(r)
 		t.desk.tickets[r.Key] = append(t.desk.tickets[r.Key], ticket)
 		t.desk.review(r.Key)
 	})
@@ -50,10 +54,16 @@ func (t *Tenant) Submit(r routing.Report) *Ticket {
 // Report replaces the ticket's report.
 func (k *Ticket) Report(r routing.Report) {
 	k.desk.tenant.locked(func() {
-		k.report = r
+		k.take(r)
 		k.standing.Offers = slices.DeleteFunc(slices.Clone(k.standing.Offers), func(o routing.Offer) bool { return o.Round <= r.Round })
 		k.desk.review(r.Key)
 	})
+}
+
+func (k *Ticket) take(r routing.Report) {
+	if k.report = r; r.Queue != "" && k.queuedAt.IsZero() {
+		k.queuedAt = time.Now()
+	}
 }
 
 // News signals that the standing may have changed.
@@ -95,6 +105,9 @@ func (k *Ticket) deliver(offers []routing.Offer, path string) {
 	for _, offer := range offers {
 		if k.report.Final() || offer.Round <= max(k.delivered, k.report.Round) {
 			continue
+		}
+		if offer.Round == 1 && !k.queuedAt.IsZero() {
+			t.service.metrics.firstOffer.Observe(time.Since(k.queuedAt).Seconds())
 		}
 		k.delivered, k.standing.Recorded = offer.Round, true
 		k.standing.Offers = append(slices.Clip(k.standing.Offers), offer)

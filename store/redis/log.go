@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	goredis "github.com/redis/go-redis/v9"
 
@@ -41,11 +42,11 @@ func (s *Store) Read(ctx context.Context, tenant string, after uint64, limit int
 	}
 	// go-redis does not interrupt a read when ctx is cancelled, so it is left to run out.
 	done := make(chan *goredis.XStreamSliceCmd, 1)
-	go func() {
+	s.aside(func() {
 		ctx, cancel := context.WithTimeout(ctx, wait+callTimeout)
 		defer cancel()
 		done <- s.reads.XRead(ctx, args)
-	}()
+	})
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -55,6 +56,25 @@ func (s *Store) Read(ctx context.Context, tenant string, after uint64, limit int
 			return nil, s.failed("read the log", err)
 		}
 		return entries, nil
+	}
+}
+
+// aside runs a job on another goroutine, and keeps that for the next. A new
+// one would have to grow its stack, which costs as much as the read itself.
+func (s *Store) aside(job func()) {
+	select {
+	case s.jobs <- job:
+	default:
+		go func() {
+			for {
+				job()
+				select {
+				case job = <-s.jobs:
+				case <-s.closed:
+					return
+				}
+			}
+		}()
 	}
 }
 
@@ -84,7 +104,7 @@ func parseEntry(message goredis.XMessage) (e acd.Entry, err error) {
 		return e, err
 	}
 	e.Prev, e.Events = field("prev"), bytesOf(field("events"))
-	e.Writes, err = writeset.Decode([]byte(field("writes")), e.ID)
+	e.Writes, err = writeset.Decode(bytesOf(field("writes")), e.ID)
 	return e, err
 }
 
@@ -140,6 +160,10 @@ func parsePosition(seq, id string) (acd.Position, error) {
 }
 
 // bytesOf returns nil for the empty string, as Redis cannot tell the two apart.
+// It makes no copy: go-redis reads each reply into memory of its own, and nothing writes to a stored value.
 func bytesOf(s string) []byte {
-	return append([]byte(nil), s...)
+	if s == "" {
+		return nil
+	}
+	return unsafe.Slice(unsafe.StringData(s), len(s))
 }

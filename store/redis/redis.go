@@ -57,6 +57,10 @@ type Store struct {
 	sentinels     *sentinels // nil without Sentinel
 	replicas      replicaWait
 	backlog, tail int
+	// jobs go to the goroutines that are idle between reads, until closed is.
+	jobs   chan func()
+	closed <-chan struct{}
+	end    context.CancelFunc
 }
 
 var _ acd.Store = (*Store)(nil)
@@ -81,7 +85,8 @@ func Open(o Options) (*Store, error) {
 	} else if o.CAFile != "" {
 		return nil, errors.New("a Redis CA file needs a URL that starts with rediss")
 	}
-	s := &Store{backlog: o.Backlog, tail: acd.LogTail}
+	life, end := context.WithCancel(context.Background())
+	s := &Store{backlog: o.Backlog, tail: acd.LogTail, jobs: make(chan func()), closed: life.Done(), end: end}
 	dial := dialer(secure)
 	if at.topology == sentinel {
 		s.sentinels = newSentinels(at, dial)
@@ -94,6 +99,7 @@ func Open(o Options) (*Store, error) {
 
 // Close closes every connection. Calls in progress fail.
 func (s *Store) Close() error {
+	s.end()
 	err := errors.Join(s.calls.Close(), s.reads.Close())
 	if s.sentinels != nil {
 		err = errors.Join(err, s.sentinels.close())

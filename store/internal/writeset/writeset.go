@@ -5,6 +5,7 @@ package writeset
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"holdfast/acd"
 )
@@ -14,7 +15,11 @@ var errDamaged = errors.New("the list of writes is damaged")
 // Encode returns each key and value behind its length as a varint. Versions
 // are left out, since they all equal the entry's ID.
 func Encode(writes []acd.Record) []byte {
-	var data []byte
+	size := 0
+	for _, w := range writes {
+		size += len(w.Key) + len(w.Value) + 2*binary.MaxVarintLen16
+	}
+	data := slices.Grow([]byte(nil), size)
 	for _, w := range writes {
 		data = append(binary.AppendUvarint(data, uint64(len(w.Key))), w.Key...)
 		data = append(binary.AppendUvarint(data, uint64(len(w.Value))), w.Value...)
