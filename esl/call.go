@@ -6,7 +6,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/percipia/eslgo"
 	"github.com/percipia/eslgo/command"
 	"go.uber.org/zap"
 
@@ -41,6 +40,8 @@ type call struct {
 	// watchdogArmed leaves the dialplan's watchdog running until the store has
 	// the call. Until then repair could not find it, if this node froze.
 	watchdogArmed bool
+	// intake counts a new call until then too.
+	intake *intake
 	// hangUp is the cause, once the caller has gone.
 	hangUp  string
 	probeAt time.Time
@@ -72,7 +73,7 @@ func (n *Node) serveCall(ctx, watching context.Context, socket net.Conn) {
 	if c.unreported = err != nil; err == nil {
 		err = c.route(ctx)
 	}
-	if err == nil && c.serving != nil {
+	if c.arrived(); err == nil && c.serving != nil {
 		began := time.Now()
 		err = c.talk(watching)
 		c.span("talk", began, "agent", c.serving.offer.Agent)
@@ -189,8 +190,8 @@ func (c *call) judge(owner string) error {
 	return nil
 }
 
-func (c *call) noteHangUp(event *eslgo.Event) {
-	if cause := event.GetHeader("Hangup-Cause"); cause != "" && event.GetHeader("Unique-ID") == string(c.caller) {
+func (c *call) noteHangUp(event *message) {
+	if cause := event.header("Hangup-Cause"); cause != "" && event.header("Unique-ID") == string(c.caller) {
 		c.hangUp = cause
 	}
 }

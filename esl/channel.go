@@ -2,13 +2,14 @@ package esl
 
 import (
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"holdfast/routing"
 )
@@ -87,7 +88,14 @@ func cancelRing(offer *routing.Offer) string {
 }
 
 func api(name string, arguments ...string) string {
-	return "${" + name + "(" + strings.Join(arguments, " ") + ")}"
+	parts := append(make([]string, 0, 20), "${", name, "(") // One join, since an argument may be the whole state.
+	for i, argument := range arguments {
+		if i > 0 {
+			parts = append(parts, " ")
+		}
+		parts = append(parts, argument)
+	}
+	return strings.Join(append(parts, ")}"), "")
 }
 
 func choose(expression, value, then, otherwise string) string {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"time"
 
-	"github.com/percipia/eslgo"
 	"github.com/percipia/eslgo/command"
 	"go.uber.org/zap"
 
@@ -25,22 +25,22 @@ func (c *call) claim() error {
 	if err != nil {
 		return err
 	}
-	if !plainID.MatchString(data.ChannelUUID()) {
+	if !plainID.MatchString(data.detail("Unique-ID")) {
 		return broken(errors.New("the peer gave no usable channel UUID"))
 	}
-	c.caller, c.takeBack = channel(data.ChannelUUID()), data.GetVariable(varReturn)
-	if data.GetVariable(varOwner) != "" {
+	c.caller, c.takeBack = channel(data.detail("Unique-ID")), data.variable(varReturn)
+	if data.variable(varOwner) != "" {
 		return errFenced // The switch gave up on this socket and opened another.
 	}
 	if err := c.admit(data); err != nil {
 		return err
 	}
-	stored := cmp.Or(data.GetVariable(varState), unset)
+	stored := cmp.Or(data.variable(varState), unset)
 	if strings.ContainsFunc(stored, func(r rune) bool { return !strings.ContainsRune(stateAlphabet, r) }) {
 		return broken(errors.New(varState + " has been tampered with"))
 	}
-	previous, err := parseState(data.GetVariable(varState))
-	if err != nil && data.GetVariable(varState) != "" {
+	previous, err := parseState(data.variable(varState))
+	if err != nil && data.variable(varState) != "" {
 		c.log.Warn("starting the call afresh", zap.String("channel", string(c.caller)), zap.Error(err))
 	}
 	if previous.Channel != string(c.caller) { // A loopback leg inherits its parent's variables.
@@ -69,7 +69,7 @@ func (c *call) claim() error {
 		c.takenFrom = previous.Owner.Node
 		return nil
 	}
-	return c.tidyUp(previous, channel(data.GetVariable(varBridge)))
+	return c.tidyUp(previous, channel(data.variable(varBridge)))
 }
 
 // tidyUp stops what an earlier visit left going: its recording, or phones that rang when the caller was moved.
@@ -94,20 +94,28 @@ func watch(header, value string) command.Command {
 
 // admit declines a call that this node has no configuration for. Without the
 // store it also declines on the dialplan's first lap, in case another node has it.
-func (c *call) admit(data *eslgo.RawResponse) error {
-	name := cmp.Or(data.GetVariable(varTenant), acd.DefaultTenant)
+// With the store, it sheds new calls while it is overloaded.
+func (c *call) admit(data *message) error {
+	name := cmp.Or(data.variable(varTenant), acd.DefaultTenant)
 	if c.tenant = c.node.Service.Tenant(name); c.tenant == nil || c.tenant.Config() == nil {
 		c.node.refused.WithLabelValues("unconfigured").Inc()
 		c.log.Warn("declining a call: its tenant has no configuration here", zap.String("tenant", name))
 		return errDeclined
 	}
-	if c.tenant.Connected() {
-		c.watchdogArmed = true
-		return nil
-	}
-	if tries := len(data.GetVariable(varTries)); tries > 0 && tries <= strings.Count(data.GetVariable(varNodes), "|")+1 {
-		c.node.refused.WithLabelValues("store").Inc()
-		return errDeclined
+	in, tries, nodes := c.node.intakeOf(name), len(data.variable(varTries)), strings.Count(data.variable(varNodes), "|")+1
+	firstLap := tries > 0 && tries <= nodes
+	// A caller whom a node has had, or who has waited out an outage, is owed their place.
+	fresh := data.variable(varState) == "" && tries <= lapsBeforeTone*nodes
+	switch c.watchdogArmed = c.tenant.Connected(); {
+	case !c.watchdogArmed:
+		if in.excuse(time.Now()); firstLap {
+			c.node.refused.WithLabelValues("store").Inc()
+			return errDeclined
+		}
+	case fresh && !in.enter(time.Now()):
+		return c.shed(data, tries >= nodes)
+	case fresh:
+		c.intake = in
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,14 +26,15 @@ type conn struct {
 	socket  net.Conn
 	timeout time.Duration
 	// frames is closed when reading fails, after readErr is set.
-	frames  chan *eslgo.RawResponse
+	frames  chan *message
 	readErr error
+	timer   *time.Timer
 	// stash holds the events that came before a reply.
-	stash []*eslgo.Event
+	stash []*message
 }
 
 func newConn(socket net.Conn, timeout time.Duration) *conn {
-	c := &conn{socket: socket, timeout: timeout, frames: make(chan *eslgo.RawResponse)}
+	c := &conn{socket: socket, timeout: timeout, frames: make(chan *message), timer: time.NewTimer(timeout)}
 	go func() {
 		defer close(c.frames)
 		for r := bufio.NewReader(socket); ; {
@@ -54,16 +56,23 @@ func (c *conn) close() {
 	}
 }
 
+// after is time.After, until the next use.
+func (c *conn) after(d time.Duration) <-chan time.Time {
+	c.timer.Reset(d)
+	return c.timer.C
+}
+
 func broken(cause error) error { return fmt.Errorf("%w: %w", errBroken, cause) }
 
 func (c *conn) write(commands []command.Command) error {
-	var text strings.Builder
+	text := make([]byte, 0, 512)
 	for _, cmd := range commands {
-		text.WriteString(cmd.BuildMessage() + eslgo.EndOfMessage)
+		built := cmd.BuildMessage()
+		text = append(append(slices.Grow(text, len(built)+len(eslgo.EndOfMessage)), built...), eslgo.EndOfMessage...)
 	}
 	err := c.socket.SetWriteDeadline(time.Now().Add(c.timeout))
 	if err == nil {
-		_, err = c.socket.Write([]byte(text.String()))
+		_, err = c.socket.Write(text)
 	}
 	if err != nil {
 		return broken(err)
@@ -72,7 +81,7 @@ func (c *conn) write(commands []command.Command) error {
 }
 
 // send writes the commands together, and returns the reply to the last.
-func (c *conn) send(commands ...command.Command) (reply *eslgo.RawResponse, err error) {
+func (c *conn) send(commands ...command.Command) (reply *message, err error) {
 	err = c.write(commands)
 	for i := 0; err == nil && i < len(commands); i++ {
 		reply, err = c.expect(eslgo.TypeReply, eslgo.TypeAPIResponse)
@@ -81,15 +90,15 @@ func (c *conn) send(commands ...command.Command) (reply *eslgo.RawResponse, err 
 }
 
 // expect returns the next message of one of two kinds, and stashes the events before it.
-func (c *conn) expect(kind, orKind string) (*eslgo.RawResponse, error) {
-	timeout := time.After(c.timeout)
+func (c *conn) expect(kind, orKind string) (*message, error) {
+	timeout := c.after(c.timeout)
 	for len(c.stash) < maxStash {
 		select {
 		case frame := <-c.frames:
 			if err := c.take(frame); err != nil {
 				return nil, err
 			}
-			if got := frame.GetHeader("Content-Type"); got == kind || got == orKind {
+			if got := frame.header("Content-Type"); got == kind || got == orKind {
 				return frame, nil
 			}
 		case <-timeout:
@@ -100,18 +109,18 @@ func (c *conn) expect(kind, orKind string) (*eslgo.RawResponse, error) {
 }
 
 // take stashes a frame from c.frames if it is an event.
-func (c *conn) take(frame *eslgo.RawResponse) error {
+func (c *conn) take(frame *message) error {
 	if frame == nil {
 		return broken(c.readErr)
 	}
-	if frame.GetHeader("Content-Type") == eslgo.TypeEventPlain {
-		c.stash = append(c.stash, parseEvent(frame.Body))
+	if frame.header("Content-Type") == eslgo.TypeEventPlain {
+		c.stash = append(c.stash, parseEvent(frame.body))
 	}
 	return nil
 }
 
 // pop returns the oldest stashed event, or nil.
-func (c *conn) pop() *eslgo.Event {
+func (c *conn) pop() *message {
 	if len(c.stash) == 0 {
 		return nil
 	}
@@ -148,8 +157,8 @@ func (c *conn) evalResults(count int) ([]string, error) {
 	return splitResults(reply, count)
 }
 
-func splitResults(reply *eslgo.RawResponse, count int) ([]string, error) {
-	results := strings.SplitN(string(reply.Body), "|", count)
+func splitResults(reply *message, count int) ([]string, error) {
+	results := strings.SplitN(reply.body, "|", count)
 	if len(results) != count {
 		return nil, broken(errors.New("the switch did not evaluate a command; it needs mod_commands, api-expansion and a socket that is \"async full\""))
 	}

@@ -67,7 +67,7 @@ func (e *Exam) ask(name, arguments string) string {
 	if e.err = err; err != nil {
 		return ""
 	}
-	return strings.TrimSpace(string(reply.Body))
+	return strings.TrimSpace(reply.body)
 }
 
 // HasModule reports whether a module is loaded.

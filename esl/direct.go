@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/percipia/eslgo"
 	"github.com/percipia/eslgo/command"
 	"go.uber.org/zap"
 
@@ -69,15 +68,15 @@ func (s *Switches) watchLines(ctx context.Context, address Address, seen func(ac
 }
 
 // sight reads whose leg an event is about, unless the leg is one of Holdfast's own.
-func sight(event *eslgo.Event) (s acd.Sighting, found bool) {
-	variable := func(name string) string { return event.GetHeader("variable_" + name) }
+func sight(event *message) (s acd.Sighting, found bool) {
+	variable := func(name string) string { return event.header("variable_" + name) }
 	s = acd.Sighting{
 		Tenant: cmp.Or(variable(varTenant), acd.DefaultTenant), Agent: variable(varTrack),
-		Line: routing.Line{Switch: event.GetHeader("Core-UUID"), Channel: event.GetHeader("Unique-ID")},
+		Line: routing.Line{Switch: event.detail("Core-UUID"), Channel: event.detail("Unique-ID")},
 	}
 	// The switch takes an incoming call's presence from its From header, which anyone can fill.
-	if event.GetHeader("Call-Direction") == "outbound" {
-		s.User, s.Domain, _ = strings.Cut(event.GetHeader("Channel-Presence-ID"), "@")
+	if event.header("Call-Direction") == "outbound" {
+		s.User, s.Domain, _ = strings.Cut(event.header("Channel-Presence-ID"), "@")
 	} else {
 		s.User, s.Domain = variable("user_name"), variable("domain_name")
 	}

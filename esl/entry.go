@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/google/uuid"
-	"github.com/percipia/eslgo"
 	"go.uber.org/zap"
 
 	"holdfast/routing"
@@ -20,45 +19,45 @@ import (
 const maxCallerText = 128
 
 // nextState resumes the channel's visit, or starts the next if the caller was sent in anew.
-func (c *call) nextState(previous channelState, data *eslgo.RawResponse) channelState {
-	entry, queue := data.GetHeader("Caller-Destination-Number"), displayable(data.GetVariable(varQueue))
+func (c *call) nextState(previous channelState, data *message) channelState {
+	entry, queue := data.detail("Caller-Destination-Number"), displayable(data.variable(varQueue))
 	dialled := entry
 	if isRetry(entry) {
-		entry = data.GetVariable(varNumber)
+		entry = data.variable(varNumber)
 		dialled = entry
 	} else if queue != "" {
-		dialled = cmp.Or(previous.Dialled, data.GetHeader("Caller-RDNIS"), entry)
+		dialled = cmp.Or(previous.Dialled, data.detail("Caller-RDNIS"), entry)
 	}
 	owner := routing.Owner{Node: c.node.Service.ID, Token: uuid.NewString(), Claim: previous.Owner.Claim + 1}
-	finished := previous.Outcome != "" && previous.Outcome != routing.WillCallBack || data.GetVariable(varBridge) != ""
+	finished := previous.Outcome != "" && previous.Outcome != routing.WillCallBack || data.variable(varBridge) != ""
 	if previous.Visit > 0 && !finished && queue == "" && entry == previous.Entry {
 		previous.Owner = owner
 		return previous
 	}
-	number := cmp.Or(previous.Caller, displayable(data.GetHeader("Caller-Caller-ID-Number")), "anonymous")
+	number := cmp.Or(previous.Caller, displayable(data.detail("Caller-Caller-ID-Number")), "anonymous")
 	visit := routing.Call{
 		Key: cmp.Or(previous.Key, fmt.Sprintf("%s:%s", number, c.caller)), Visit: previous.Visit + 1,
-		Caller: number, CallerName: displayable(fromSIPName.Replace(data.GetHeader("Caller-Caller-ID-Name"))), Dialled: displayable(dialled),
-		Switch: displayable(data.GetHeader("Core-UUID")), Channel: string(c.caller), ArrivedAt: c.tenant.Now(),
-		Class: cmp.Or(displayable(data.GetVariable(varClass)), previous.Class), Agent: displayable(data.GetVariable(varAgent)),
+		Caller: number, CallerName: displayable(fromSIPName.Replace(data.detail("Caller-Caller-ID-Name"))), Dialled: displayable(dialled),
+		Switch: displayable(data.detail("Core-UUID")), Channel: string(c.caller), ArrivedAt: c.tenant.Now(),
+		Class: cmp.Or(displayable(data.variable(varClass)), previous.Class), Agent: displayable(data.variable(varAgent)),
 	}
-	if retry := data.GetVariable(varRetry); destination.MatchString(retry) {
+	if retry := data.variable(varRetry); destination.MatchString(retry) {
 		visit.Dialplan = strings.Replace(retry, retrySuffix+" ", " ", 1)
 	}
 	if visit.Class == "" {
 		c.tenant.Peek(func(f *routing.Floor) { visit.Class = f.ClassOf(number) })
 	}
 	var skillsErr, priorityErr error
-	visit.Skills, skillsErr = parseSkills(data.GetVariable(varSkills))
-	visit.Priority, priorityErr = parsePriority(data.GetVariable(varPriority))
+	visit.Skills, skillsErr = parseSkills(data.variable(varSkills))
+	visit.Priority, priorityErr = parsePriority(data.variable(varPriority))
 	if err := cmp.Or(skillsErr, priorityErr); err != nil {
 		c.log.Warn("ignoring a variable that the dialplan set", zap.String("key", visit.Key), zap.Error(err))
 	}
 	hops := 0
-	if previous.Visit > 0 && data.GetVariable(varBridge) == "" {
+	if previous.Visit > 0 && data.variable(varBridge) == "" {
 		hops = previous.Hops + 1
 	}
-	return channelState{Entry: entry, Sent: queue, Admitted: data.GetVariable(varAdmit) == "true", Hops: hops, Report: routing.Report{Call: visit, Owner: owner}}
+	return channelState{Entry: entry, Sent: queue, Admitted: data.variable(varAdmit) == "true", Hops: hops, Report: routing.Report{Call: visit, Owner: owner}}
 }
 
 // parseSkills reads "spanish=2,refunds", in which a skill with no level needs level 1.

@@ -20,14 +20,14 @@ func TestAnEventKeepsItsBodyAndSurvivesOddHeaderNames(t *testing.T) {
 
 	frame, err := readFrame(r)
 	require.NoError(t, err)
-	parsed := parseEvent(frame.Body)
-	require.Equal(t, "BACKGROUND_JOB", parsed.GetName())
-	require.Equal(t, "a}b +", parsed.GetHeader("Caller-Caller-ID-Name"))
-	require.Equal(t, "-ERR USER_BUSY\n", string(parsed.Body))
+	parsed := parseEvent(frame.body)
+	require.Equal(t, "BACKGROUND_JOB", parsed.name())
+	require.Equal(t, "a}b +", parsed.header("Caller-Caller-ID-Name"))
+	require.Equal(t, "-ERR USER_BUSY\n", parsed.body)
 
 	frame, err = readFrame(r)
 	require.NoError(t, err)
-	require.True(t, frame.IsOk())
+	require.True(t, strings.HasPrefix(frame.header("Reply-Text"), "+OK"))
 }
 
 func TestBrokenFramesAreRefused(t *testing.T) {
@@ -63,9 +63,9 @@ func FuzzReadFrame(f *testing.F) {
 			if err != nil {
 				return
 			}
-			left -= len(frame.Body) + len("x\n\n")
+			left -= len(frame.body) + len("x\n\n")
 			require.GreaterOrEqual(t, left, 0)
-			require.True(t, bytes.HasSuffix(frame.Body, parseEvent(frame.Body).Body))
+			require.True(t, strings.HasSuffix(frame.body, parseEvent(frame.body).body))
 		}
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/percipia/eslgo"
 	"go.uber.org/zap"
 
 	"holdfast/routing"
@@ -55,7 +54,7 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 		if s.queue.Announce.Every > 0 && c.sound.repeat {
 			until = earliest(until, s.announceAt)
 		}
-		var event *eslgo.Event
+		var event *message
 		if event, err = c.next(ctx, until); err == nil {
 			if out, err = c.pressed(s, event); err == nil && out.outcome != "" {
 				return out, c.finish(out.outcome)
@@ -128,7 +127,7 @@ func (c *call) entertain(s *stay) error {
 }
 
 // pressed returns the exit that a key asks for. A callback that cannot be promised gets a tone, and the caller holds on.
-func (c *call) pressed(s *stay, event *eslgo.Event) (exit, error) {
+func (c *call) pressed(s *stay, event *message) (exit, error) {
 	to, found := s.queue.Keys[c.key(event)]
 	switch {
 	case !found:

@@ -68,13 +68,13 @@ func (a Address) dialWith(ctx context.Context, password string) (*conn, error) {
 	}
 	c := newConn(socket, inboundTimeout)
 	reply, err := c.expect(eslgo.TypeAuthRequest, "text/rude-rejection")
-	if err == nil && reply.GetHeader("Content-Type") != eslgo.TypeAuthRequest {
+	if err == nil && reply.header("Content-Type") != eslgo.TypeAuthRequest {
 		err = ErrACL
 	}
 	if err == nil {
 		reply, err = c.send(command.Auth{Password: password})
 	}
-	if err == nil && !reply.IsOk() {
+	if err == nil && !strings.HasPrefix(reply.header("Reply-Text"), "+OK") {
 		err = ErrPassword
 	}
 	if err != nil {

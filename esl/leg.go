@@ -4,8 +4,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/percipia/eslgo"
-
 	"holdfast/routing"
 )
 
@@ -18,14 +16,14 @@ type leg struct {
 	// cause is why the ring failed.
 	cause string
 	// hangUp is the event of the leg's ending, if it got as far as a channel.
-	hangUp *eslgo.Event
+	hangUp *message
 }
 
-func (l *leg) note(event *eslgo.Event) {
-	switch name := event.GetName(); {
-	case name == "BACKGROUND_JOB" && event.GetHeader("Job-UUID") == l.offer.ID:
+func (l *leg) note(event *message) {
+	switch name := event.name(); {
+	case name == "BACKGROUND_JOB" && event.header("Job-UUID") == l.offer.ID:
 		// Any other body is the echo that a fenced owner runs in place of its originate, under the same job id.
-		if status, detail, _ := strings.Cut(strings.TrimSpace(string(event.Body)), " "); status == "+OK" {
+		if status, detail, _ := strings.Cut(strings.TrimSpace(event.body), " "); status == "+OK" {
 			l.answered = true
 		} else if strings.HasPrefix(status, "-") {
 			l.cause, l.over = detail, true
@@ -34,13 +32,13 @@ func (l *leg) note(event *eslgo.Event) {
 		l.bridged = l.answered
 	case name == "CHANNEL_UNBRIDGE": // An off-hook agent's line outlives the conversation.
 		l.over = l.over || l.bridged && l.offer.Standby != ""
-	case event.GetHeader("Unique-ID") != string(l.id):
+	case event.header("Unique-ID") != string(l.id):
 	case name == "CHANNEL_PARK":
 		l.answered = true
 	case name == "CHANNEL_HANGUP":
 		// A phone that hung up is free now. One that the switch hangs up is free once it has been told.
 		l.hangUp = event
-		l.over = l.over || l.answered && event.GetHeader("variable_sip_term_status") == "200"
+		l.over = l.over || l.answered && event.header("variable_sip_term_status") == "200"
 	case name == "CHANNEL_HANGUP_COMPLETE":
 		l.over = l.over || l.answered
 	}
@@ -84,5 +82,5 @@ func (l *leg) detail(header string) string {
 	if l.hangUp == nil {
 		return ""
 	}
-	return l.hangUp.GetHeader(header)
+	return l.hangUp.header(header)
 }

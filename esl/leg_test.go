@@ -36,9 +36,9 @@ func TestOnlyWhatIsClearlyTheAgentsCountsAgainstThem(t *testing.T) {
 		{phone, "A_CAUSE_NOT_YET_INVENTED", "", routing.Fault},
 	} {
 		l := leg{offer: &routing.Offer{ID: "b", Endpoint: test.endpoint}, id: "b"}
-		l.note(parseEvent([]byte("Event-Name: CHANNEL_HANGUP\nUnique-ID: b\n" + test.hangUp)))
+		l.note(parseEvent("Event-Name: CHANNEL_HANGUP\nUnique-ID: b\n" + test.hangUp))
 		require.False(t, l.over, "only the job's result ends a ring")
-		l.note(parseEvent([]byte("Event-Name: BACKGROUND_JOB\nJob-UUID: b\n\n-ERR " + test.cause + "\n")))
+		l.note(parseEvent("Event-Name: BACKGROUND_JOB\nJob-UUID: b\n\n-ERR " + test.cause + "\n"))
 		require.True(t, l.over)
 		require.Equal(t, test.want, l.miss(), "%+v", test)
 	}
@@ -46,6 +46,6 @@ func TestOnlyWhatIsClearlyTheAgentsCountsAgainstThem(t *testing.T) {
 
 func TestAFencedOwnersJobDoesNotEndTheNewOwnersRing(t *testing.T) {
 	l := leg{offer: &routing.Offer{ID: "b"}, id: "b"}
-	l.note(parseEvent([]byte("Event-Name: BACKGROUND_JOB\nJob-UUID: b\n\n{origination_uuid=b}user/1001 &park()")))
+	l.note(parseEvent("Event-Name: BACKGROUND_JOB\nJob-UUID: b\n\n{origination_uuid=b}user/1001 &park()"))
 	require.False(t, l.over)
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/percipia/eslgo"
-
 	"holdfast/routing"
 )
 
@@ -59,11 +57,11 @@ func (c *call) ask(ctx context.Context, menu *routing.Menu) (string, error) {
 }
 
 // key returns the key that an event says the caller pressed, or "".
-func (c *call) key(event *eslgo.Event) string {
-	if event == nil || event.GetName() != "DTMF" || event.GetHeader("Unique-ID") != string(c.caller) {
+func (c *call) key(event *message) string {
+	if event == nil || event.name() != "DTMF" || event.header("Unique-ID") != string(c.caller) {
 		return ""
 	}
-	return event.GetHeader("DTMF-Digit")
+	return event.header("DTMF-Digit")
 }
 
 // announce plays a sound to its end. With no sound and no stand-in it does nothing.

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -43,6 +44,9 @@ type Node struct {
 	ended   *prometheus.CounterVec
 	looked  *prometheus.CounterVec
 	lookups lookups
+	intakes sync.Map // by tenant
+	// shedLogged is the last second in which the log told of an overload.
+	shedLogged atomic.Int64
 }
 
 // Serve takes calls until ctx ends. It then closes the listener, hands every
@@ -110,7 +114,7 @@ func (n *Node) register(sockets func() float64) {
 	n.looked = counter("lookups_total", "Customer lookups by their result.", "result")
 	// An alert on a rate misses the first increments of a series that did not exist.
 	n.rings.WithLabelValues(string(routing.Fault))
-	for _, reason := range []string{"address", "limit", "store", "unconfigured"} {
+	for _, reason := range []string{"address", "limit", "overload", "store", "unconfigured"} {
 		n.refused.WithLabelValues(reason)
 	}
 	auto.NewGaugeFunc(prometheus.GaugeOpts{Name: "holdfast_calls", Help: "Outbound sockets that this node holds."}, sockets)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/percipia/eslgo"
 	"go.uber.org/zap"
 
 	"holdfast/routing"
@@ -18,8 +17,8 @@ const reasonPhone = "phone"
 // has set. The caller's number is no part of it, since anyone can claim one.
 type identity struct{ agent, user, domain string }
 
-func identityOf(data *eslgo.RawResponse) identity {
-	return identity{data.GetVariable(varTrack), data.GetVariable("user_name"), data.GetVariable("domain_name")}
+func identityOf(data *message) identity {
+	return identity{data.variable(varTrack), data.variable("user_name"), data.variable("domain_name")}
 }
 
 // agentOn returns the id of the agent who is calling, or "". An endpoint with no domain means the switch's default one.

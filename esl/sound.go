@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/percipia/eslgo"
 	"github.com/percipia/eslgo/command"
 	eslcall "github.com/percipia/eslgo/command/call"
 	"go.uber.org/zap"
@@ -47,15 +46,15 @@ type sound struct {
 func (s *sound) over() bool { return s.id == "" && s.againAt.IsZero() }
 
 // note takes the completion of an application.
-func (s *sound) note(event *eslgo.Event) {
-	if s.id == "" || event.GetHeader("Application-UUID") != s.id {
+func (s *sound) note(event *message) {
+	if s.id == "" || event.header("Application-UUID") != s.id {
 		return
 	}
 	s.id = ""
 	if s.shortPlays++; time.Since(s.startedAt) >= shortestMusic {
 		s.shortPlays = 0
 	}
-	s.failed = event.GetHeader("Application-Response") != "FILE PLAYED" || s.repeat && s.shortPlays > shortPlaysAllowed
+	s.failed = event.header("Application-Response") != "FILE PLAYED" || s.repeat && s.shortPlays > shortPlaysAllowed
 	switch {
 	case s.failed && s.name == s.standIn && s.repeat:
 		s.againAt = time.Now().Add(probeInterval)

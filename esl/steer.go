@@ -5,15 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/percipia/eslgo"
-
 	"holdfast/acd"
 )
 
 // noteDoor works out which of the dialplan's nodes this one is: by the host that the switch connected to, and if need be the port.
-func (c *call) noteDoor(data *eslgo.RawResponse) {
-	nodes := strings.Split(data.GetVariable(varNodes), "|")
-	mine := slices.DeleteFunc(slices.Clone(nodes), func(node string) bool { return !strings.HasPrefix(node, data.GetVariable("socket_host")+":") })
+func (c *call) noteDoor(data *message) {
+	nodes := strings.Split(data.variable(varNodes), "|")
+	mine := slices.DeleteFunc(slices.Clone(nodes), func(node string) bool { return !strings.HasPrefix(node, data.variable("socket_host")+":") })
 	if _, port, _ := net.SplitHostPort(c.conn.socket.LocalAddr().String()); len(mine) > 1 {
 		mine = slices.DeleteFunc(mine, func(node string) bool { return !strings.HasSuffix(node, ":"+port) })
 	}

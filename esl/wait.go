@@ -5,15 +5,13 @@ import (
 	"errors"
 	"time"
 
-	"github.com/percipia/eslgo"
-
 	"holdfast/acd"
 	"holdfast/routing"
 )
 
 // receive waits until an event comes, the ticket has news, or a time passes.
 // It notes what the event says of the legs, and returns it, or nil.
-func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, error) {
+func (c *call) receive(ctx context.Context, until time.Time) (*message, error) {
 	if len(c.conn.stash) == 0 {
 		var news <-chan struct{}
 		if c.ticket != nil {
@@ -26,7 +24,7 @@ func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, erro
 			}
 		case <-news:
 		case c.newClass = <-c.class:
-		case <-time.After(time.Until(until)):
+		case <-c.conn.after(time.Until(until)):
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -46,7 +44,7 @@ func (c *call) receive(ctx context.Context, until time.Time) (*eslgo.Event, erro
 
 // next is receive for the phases before the bridge. It keeps the sound playing,
 // and returns as an error whatever ends them all. It may return early, so callers loop.
-func (c *call) next(ctx context.Context, until time.Time) (*eslgo.Event, error) {
+func (c *call) next(ctx context.Context, until time.Time) (*message, error) {
 	if c.ticket == nil {
 		c.report()
 	}
@@ -56,8 +54,8 @@ func (c *call) next(ctx context.Context, until time.Time) (*eslgo.Event, error) 
 		return nil, err
 	case c.hangUp != "":
 		return nil, errHungUp
-	case event != nil && event.GetName() == "CHANNEL_EXECUTE_COMPLETE" && event.GetHeader("Unique-ID") == string(c.caller):
-		if event.GetHeader("Application") == "socket" {
+	case event != nil && event.name() == "CHANNEL_EXECUTE_COMPLETE" && event.header("Unique-ID") == string(c.caller):
+		if event.header("Application") == "socket" {
 			return nil, c.whereGone()
 		}
 		c.sound.note(event)
@@ -72,6 +70,9 @@ func (c *call) upkeep() (err error) {
 	var standing acd.Standing
 	if c.ticket != nil {
 		standing = c.ticket.Standing()
+	}
+	if standing.Recorded || c.unreported {
+		c.arrived()
 	}
 	switch now := time.Now(); {
 	case standing.Overruled != nil && !c.state.Final():

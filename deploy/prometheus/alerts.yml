@@ -95,7 +95,7 @@ groups:
 
       # Refusals for the reason "store" belong to HoldfastStoreDown.
       - alert: HoldfastCallsRefused
-        expr: increase(holdfast_calls_refused_total{reason=~"limit|unconfigured"}[5m]) > 0
+        expr: increase(holdfast_calls_refused_total{reason=~"limit|overload|unconfigured"}[5m]) > 0
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} refuses calls ({{ $labels.reason }}). Add a node, or apply the tenant's configuration."
