@@ -2,7 +2,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # Tests of whole processes cannot be cached: Go does not see what they build and start.
 TEST := go test -count=1
 
-.PHONY: build install demo test test-cluster servers lint console console-lint loadtest compare chaos
+.PHONY: build install demo test test-cluster servers lint console console-lint loadtest compare chaos bench
 
 build:
 	go build -o bin/holdfast ./cmd/holdfast
@@ -49,3 +49,6 @@ compare: servers
 
 chaos: servers
 	$(TEST) -tags real,load -timeout 60m -v ./internal/chaos -run '^TestChaos$$' $(ARGS)
+
+bench: servers
+	$(TEST) -tags real,load -timeout 60m -v ./internal/bench -run '^TestBench$$' $(if $(RUNS),-runs '$(RUNS)')

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"os"
 	"time"
 
@@ -41,6 +42,7 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			go spaceCollections(cmd.Context())
 			return p.run(cmd.Context())
 		},
 	}
@@ -62,8 +64,8 @@ type process struct {
 	webhooks *webhook.Client
 	// history is nil where it is off, or no role needs it.
 	history *history.DB
-	// esl is nil without the esl role.
-	esl, http net.Listener
+	// esl is nil without the esl role, and pprof without its flag.
+	esl, http, pprof net.Listener
 	// verify waits until the store is known to be suitable.
 	verify  func(context.Context) error
 	closers []func() error
@@ -115,6 +117,11 @@ func (p *process) open() (err error) {
 	}
 	if p.has("esl") {
 		if p.esl, err = p.listen("--esl-listen", p.eslListen); err != nil {
+			return err
+		}
+	}
+	if p.pprofListen != "" {
+		if p.pprof, err = p.listen("--pprof-listen", p.pprofListen); err != nil {
 			return err
 		}
 	}
@@ -186,7 +193,10 @@ func (p *process) run(ctx context.Context) error {
 	context.AfterFunc(lasting, drain)
 	context.AfterFunc(ctx, p.service.Drain)
 
-	group.Go(func() error { return p.serveHTTP(lasting) })
+	group.Go(func() error { return p.serveHTTP(lasting, p.http, p.handler()) })
+	if p.pprof != nil {
+		group.Go(func() error { return p.serveHTTP(lasting, p.pprof, profiles()) })
+	}
 	group.Go(func() error {
 		if err := p.verify(ctx); err != nil {
 			return err
@@ -223,18 +233,30 @@ func (p *process) run(ctx context.Context) error {
 	return nil
 }
 
-func (p *process) serveHTTP(ctx context.Context) error {
+func (p *process) handler() http.Handler {
+	return api.Handler(api.Options{
+		Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
+		Webhooks: p.webhooks,
+		History:  p.history,
+	})
+}
+
+// profiles leaves out the command line, which may hold passwords.
+func profiles() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	return mux
+}
+
+func (p *process) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
-		Handler: api.Handler(api.Options{
-			Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
-			Webhooks: p.webhooks,
-			History:  p.history,
-		}),
+		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(p.log),
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	if err := server.Serve(p.http); !errors.Is(err, http.ErrServerClosed) {
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil

@@ -63,6 +63,7 @@ type settings struct {
 	roles, eslAllow       []string
 	configFile, dataDir   string
 	eslListen, httpListen string
+	pprofListen           string
 	tlsCert, tlsKey       string
 	adminToken, logLevel  string
 	maxCalls, backlog     int
@@ -79,6 +80,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.eslListen, "esl-listen", "127.0.0.1:8084", "where switches connect")
 	flags.StringSliceVar(&s.eslAllow, "esl-allow", []string{"127.0.0.0/8", "::1"}, "the addresses or CIDR ranges of the switches")
 	flags.StringVar(&s.httpListen, "http-listen", "127.0.0.1:8080", "where REST, health and metrics are served")
+	flags.StringVar(&s.pprofListen, "pprof-listen", "", "where Go's profiles are served, to anyone who can connect (default: nowhere)")
 	flags.StringVar(&s.tlsCert, "tls-cert", "", "a PEM certificate chain, with which --http-listen serves HTTPS; it is read again when renewed")
 	flags.StringVar(&s.tlsKey, "tls-key", "", "the PEM key of --tls-cert")
 	flags.StringVar(&s.adminToken, "admin-token", "", "the admin's API token; prefer HOLDFAST_ADMIN_TOKEN (default: generated into the data folder)")

@@ -48,6 +48,9 @@ func (p *process) start(ctx context.Context) error {
 	if p.esl != nil {
 		fields = append(fields, zap.Stringer("esl", p.esl.Addr()))
 	}
+	if p.pprof != nil {
+		fields = append(fields, zap.Stringer("pprof", p.pprof.Addr()))
+	}
 	p.log.Info("serving", fields...)
 	if p.has("worker") && len(p.backends.switches) == 0 {
 		p.log.Warn("no --switch is set, so an agent whose call outlives its node will be paused rather than freed")
