@@ -32,9 +32,11 @@ func (s *Service) Open(ctx context.Context, t *acd.Tenant, o routing.Opening) (V
 	if err := checkOpening(o); err != nil {
 		return View{}, fmt.Errorf("%w: %w", ErrOpening, err)
 	}
+	s.classify(ctx, t, &o)
 	var opened bool
 	err := t.Transact(ctx, func(tx *acd.Tx) error {
 		first := tx.Floor().Chat(o.ID)
+		o.Bot = hasBot(tx.Floor(), o.To.Queue)
 		key, err := tx.OpenChat(o)
 		if opened = first == nil; err == nil && !opened && first.Key != key {
 			return fmt.Errorf("%w: its id is another customer's", ErrOpening)
@@ -73,4 +75,14 @@ func checkOpening(o routing.Opening) error {
 		}
 	}
 	return o.To.Skills.Check()
+}
+
+// classify gives an opening the class that the site's lookup has for its customer, if that answers by its deadline.
+func (s *Service) classify(ctx context.Context, t *acd.Tenant, o *routing.Opening) {
+	var class string
+	var known bool
+	t.Peek(func(f *routing.Floor) { class, known = f.ClassOf(o.Customer), f.Chat(o.ID) != nil })
+	if c := t.Config(); c != nil && o.Class == "" && !known {
+		o.Class = s.lookups.Class(ctx, t.Name(), c.Site.Lookup, class, o.Customer)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"holdfast/acd"
+	"holdfast/knowledge"
 	"holdfast/routing"
 )
 
@@ -20,6 +21,7 @@ type letter struct {
 	chat    string
 	message routing.Message
 	guard   Guard
+	thought knowledge.Thought
 
 	// The results may be read once done is closed.
 	stored *routing.Message
@@ -36,6 +38,9 @@ func (s *Service) Say(ctx context.Context, t *acd.Tenant, id string, m routing.M
 // SayIf is Say behind a guard.
 func (s *Service) SayIf(ctx context.Context, t *acd.Tenant, id string, m routing.Message, guard Guard) (*routing.Message, error) {
 	l := &letter{ctx: ctx, chat: id, message: m, guard: guard, done: make(chan struct{})}
+	if err := s.consider(t, l); err != nil {
+		return nil, err
+	}
 	if err := s.room(t).post(l, func(batch []*letter) { s.commit(t, batch) }); err != nil {
 		return nil, err
 	}
@@ -57,6 +62,9 @@ func say(tx *acd.Tx, l *letter) (*routing.Message, error) {
 	ct = cmp.Or(tx.Contacts[ct.Key], ct)
 	if err := l.guard(ct); err != nil {
 		return ownRepeat(f, l, err)
+	}
+	if ct.Phase == routing.InMenu && m.From == routing.FromCustomer {
+		return sayToBot(tx, ct, l)
 	}
 	if ct.Phase == routing.Ringing && m.From == routing.FromAgent && m.Agent == AgentOf(ct) {
 		// The answer must come before the message, yet neither a repeat nor a bad message may accept.

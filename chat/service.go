@@ -14,6 +14,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"holdfast/acd"
+	"holdfast/callout"
+	"holdfast/knowledge"
 	"holdfast/routing"
 )
 
@@ -22,8 +24,12 @@ var ErrBusy = errors.New("this node is too busy with chats; try again shortly")
 
 // A Service is one process's part in every tenant's chats.
 type Service struct {
+	// Library is what the bot answers from.
+	Library *knowledge.Library
+
 	cluster *acd.Service
 	metrics metrics
+	lookups *callout.Lookups
 
 	mu    sync.Mutex
 	rooms map[*acd.Tenant]*room
@@ -37,7 +43,10 @@ type room struct {
 
 // New returns a service that is ready for use.
 func New(cluster *acd.Service, registry prometheus.Registerer) *Service {
-	return &Service{cluster: cluster, metrics: newMetrics(registry), rooms: map[*acd.Tenant]*room{}}
+	return &Service{
+		Library: knowledge.NewLibrary(), cluster: cluster, metrics: newMetrics(registry),
+		lookups: callout.NewLookups(cluster.Log, registry), rooms: map[*acd.Tenant]*room{},
+	}
 }
 
 func (s *Service) room(t *acd.Tenant) *room {

@@ -26,6 +26,7 @@ import (
 	"holdfast/store/kafka"
 	"holdfast/store/redis"
 	"holdfast/store/sqlite"
+	"holdfast/ticket"
 	"holdfast/webhook"
 )
 
@@ -215,6 +216,7 @@ func (p *process) run(ctx context.Context) error {
 		group.Go(func() error { return p.switches.Run(lasting) })
 		sender := &webhook.Sender{Service: p.service, Client: p.webhooks, Log: p.log, Metrics: p.registry}
 		group.Go(func() error { return sender.Run(lasting) })
+		group.Go(func() error { return ticket.Retain(lasting, p.service) })
 	}
 	group.Go(func() (err error) {
 		defer stop()
