@@ -32,11 +32,11 @@ lint: .cache/bin/golangci-lint console-lint
 
 # The console's bundle is committed, so only these targets need Node.js.
 console: console/node_modules/.package-lock.json
-	cd console && npm run -s types && npm run -s format && node build.js ../api/console/dist
+	cd console && npm run -s types && npm run -s format && node build.js ../api/console/dist && node widget/build.js ../gateway/dist
 
 console-lint: console/node_modules/.package-lock.json
-	cd console && npm run -s types && npm run -s lint && node build.js ../.cache/console/dist
-	@diff -rq .cache/console/dist api/console/dist || { echo "The console's bundle is out of date: run make console."; exit 1; }
+	cd console && npm run -s types && npm run -s lint && node build.js ../.cache/console/dist && node widget/build.js ../.cache/widget/dist
+	@diff -rq .cache/console/dist api/console/dist && diff -rq .cache/widget/dist gateway/dist || { echo "The console's bundle is out of date: run make console."; exit 1; }
 
 console/node_modules/.package-lock.json: console/package-lock.json
 	cd console && npm ci

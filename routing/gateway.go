@@ -12,6 +12,9 @@ const (
 	WeChatGateway  GatewayKind = "wechat"
 )
 
+// ChatUndelivered is the type of the event that says that a platform never took a message.
+const ChatUndelivered = "chat.undelivered"
+
 // HiddenSecret is what an export has in place of a secret. Applying it keeps the one in force.
 const HiddenSecret = "hidden"
 

@@ -3,7 +3,6 @@ package webhook
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"sync"
@@ -143,9 +142,7 @@ func (s Status) after(now time.Time, taken int, refusal Attempt) Status {
 		f.Since, f.Attempts = s.Failure.Since, s.Failure.Attempts+1
 	}
 	if refusal.Status != http.StatusGone && now.Sub(f.Since) < patience {
-		wait := min(firstWait<<min(f.Attempts-1, 16), longestWait)
-		wait -= rand.N(wait / 4)
-		f.Next = now.Add(max(wait, min(refusal.retryAfter, longestWait)))
+		f.Next = now.Add(refusal.Wait(f.Attempts))
 	}
 	s.Failure = &f
 	return s

@@ -21,7 +21,7 @@ const aim = `async (e) => {
 	await new Promise(requestAnimationFrame);
 	if (e.disabled || e.ariaDisabled === "true") throw Error("it is disabled");
 	if (String(before) !== String(middle())) throw Error("it is moving");
-	if (!e.contains(document.elementFromPoint(...before))) {
+	if (!e.contains(e.getRootNode().elementFromPoint(...before))) {
 		e.scrollIntoView({block: "center"});
 		throw Error("it is covered");
 	}
@@ -58,7 +58,7 @@ func (e Element) Fill(text string) {
 	e.b.t.Helper()
 	typed := Eval[bool](e, `(e, text) => {
 		e.focus();
-		if (document.activeElement !== e) throw Error("it takes no focus");
+		if (e.getRootNode().activeElement !== e) throw Error("it takes no focus");
 		if (!/date|time/.test(e.type)) return e.select(), true;
 		e.value = text;
 		for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, {bubbles: true}));

@@ -83,6 +83,12 @@ func (b *Browser) Go(hash string) {
 	Eval[string](b.Element, "(_, hash) => location.hash = hash", hash)
 }
 
+// Navigate loads another page.
+func (b *Browser) Navigate(url string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(url))
+}
+
 // Reload loads the page again.
 func (b *Browser) Reload() {
 	b.t.Helper()
