@@ -62,7 +62,7 @@ func newSite(t *testing.T, gateways ...string) *site {
 func (s *site) configure(gateways ...string) {
 	text := `
 hours: [{name: never, time_zone: UTC, open: ["mon 09:00-10:00"], holidays: [` + s.aroundToday() + `]}]
-queues: [{name: support}, {name: billing}, {name: shut, hours: never}]
+queues: [{name: support}, {name: diverted, hours: never, closed: support}, {name: shut, hours: never}]
 agents: [{id: agent-1001, endpoint: user/1001}]
 gateways:
 `

@@ -82,10 +82,19 @@ func welcome(r *request) error {
 	})
 }
 
-// takesChats reports whether a queue is open, has a bot, or passes its chats to one that takes them. No configuration has a loop.
+// takesChats reports whether a queue has a bot, is open, or while closed passes its chats to one that is open.
 func takesChats(f *routing.Floor, queue string, now time.Time) bool {
-	q, exists := f.Setup().Queue(queue)
-	return exists && (f.Open(queue, now) || q.Bot != nil || takesChats(f, q.Closed.Queue, now))
+	if q, _ := f.Setup().Queue(queue); q.Bot != nil {
+		return true
+	}
+	for tried := map[string]bool{"": true}; !tried[queue]; {
+		if tried[queue] = true; f.Open(queue, now) {
+			return true
+		}
+		to, _ := f.Admit(queue, routing.NewCustomer, now, false)
+		queue = to.Queue
+	}
+	return false
 }
 
 func (s *server) open(ctx context.Context, r *request, body []byte) error {

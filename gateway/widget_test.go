@@ -179,6 +179,9 @@ func TestClosedHoursAreToldBeforeAndAfterOpening(t *testing.T) {
 	require.Equal(t, false, s.a.do("GET", "web/welcome", b.header(), nil).ok(t).fields["open"])
 	b.open(s.a, fields{}).ok(t)
 	require.Equal(t, standing{State: "ended", Reason: closed}, b.follow(s.b)().standing)
+
+	s.configure(strings.Replace(web, "support", "diverted", 1))
+	require.Equal(t, true, s.a.do("GET", "web/welcome", b.header(), nil).ok(t).fields["open"])
 }
 
 func TestEachAddressAndChatHasItsLimits(t *testing.T) {

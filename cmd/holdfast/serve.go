@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
+	"net/netip"
 	"os"
 	"time"
 
@@ -22,6 +23,7 @@ import (
 	"holdfast/api"
 	"holdfast/chat"
 	"holdfast/esl"
+	"holdfast/gateway"
 	"holdfast/internal/config"
 	"holdfast/store/kafka"
 	"holdfast/store/redis"
@@ -65,6 +67,7 @@ type process struct {
 	switches *esl.Switches
 	node     *esl.Node
 	webhooks *webhook.Client
+	proxies  []netip.Prefix
 	// history is nil where it is off, or no role needs it.
 	history *history.DB
 	// esl is nil without the esl role, and pprof without its flag.
@@ -88,8 +91,9 @@ func newProcess(s settings) (*process, error) {
 func (p *process) open() (err error) {
 	allowed, allowErr := parseRanges("--esl-allow", p.eslAllow)
 	reachable, reachErr := parseRanges("--webhook-allow", p.webhookAllow)
+	proxies, proxyErr := parseRanges("--trusted-proxies", p.trustedProxies)
 	addresses, switchErr := p.switchAddresses()
-	if err := errors.Join(p.check(), allowErr, reachErr, switchErr); err != nil {
+	if err := errors.Join(p.check(), allowErr, reachErr, proxyErr, switchErr); err != nil {
 		return err
 	}
 	if p.log, err = p.logger(); err != nil {
@@ -114,7 +118,7 @@ func (p *process) open() (err error) {
 	p.openTracing(&options)
 	p.service, p.webhooks = acd.New(options), webhook.NewClient(reachable)
 	p.closers = append(p.closers, p.webhooks.Close)
-	p.chats = chat.New(p.service, p.registry)
+	p.chats, p.proxies = chat.New(p.service, p.registry), proxies
 	p.node = &esl.Node{Service: p.service, Allow: allowed, MaxCalls: p.maxCalls, Log: p.log, Metrics: p.registry}
 	if len(addresses) == 0 { // Nobody else could see these conversations end.
 		p.node.Linger = p.drain
@@ -197,7 +201,7 @@ func (p *process) run(ctx context.Context) error {
 	context.AfterFunc(lasting, drain)
 	context.AfterFunc(ctx, p.service.Drain)
 
-	group.Go(func() error { return p.serveHTTP(lasting, p.http, p.handler()) })
+	group.Go(func() error { return p.serveHTTP(lasting, p.http, p.withGateways(p.handler())) })
 	if p.pprof != nil {
 		group.Go(func() error { return p.serveHTTP(lasting, p.pprof, profiles()) })
 	}
@@ -217,6 +221,8 @@ func (p *process) run(ctx context.Context) error {
 		sender := &webhook.Sender{Service: p.service, Client: p.webhooks, Log: p.log, Metrics: p.registry}
 		group.Go(func() error { return sender.Run(lasting) })
 		group.Go(func() error { return ticket.Retain(lasting, p.service) })
+		replies := &gateway.Sender{Service: p.service, Client: p.webhooks, Log: p.log, Metrics: p.registry}
+		group.Go(func() error { return replies.Run(lasting) })
 	}
 	group.Go(func() (err error) {
 		defer stop()

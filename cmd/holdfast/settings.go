@@ -68,6 +68,7 @@ type settings struct {
 	adminToken, logLevel  string
 	maxCalls, backlog     int
 	webhookAllow          []string
+	trustedProxies        []string
 	drain                 time.Duration
 }
 
@@ -84,7 +85,8 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&s.tlsCert, "tls-cert", "", "a PEM certificate chain, with which --http-listen serves HTTPS; it is read again when renewed")
 	flags.StringVar(&s.tlsKey, "tls-key", "", "the PEM key of --tls-cert")
 	flags.StringVar(&s.adminToken, "admin-token", "", "the admin's API token; prefer HOLDFAST_ADMIN_TOKEN (default: generated into the data folder)")
-	flags.StringSliceVar(&s.webhookAllow, "webhook-allow", nil, "private addresses or CIDR ranges that any tenant's webhooks may reach")
+	flags.StringSliceVar(&s.webhookAllow, "webhook-allow", nil, "private addresses or CIDR ranges that any tenant's webhooks and gateways may reach")
+	flags.StringSliceVar(&s.trustedProxies, "trusted-proxies", []string{"127.0.0.0/8", "::1"}, "the addresses or CIDR ranges of proxies whose X-Forwarded-For names a chat's visitor")
 	flags.IntVar(&s.maxCalls, "max-calls", esl.DefaultMaxCalls, "calls past which this node passes new ones to the next")
 	flags.IntVar(&s.backlog, "backlog", acd.DefaultBacklog, "commits that a tenant's log holds before the oldest events are dropped")
 	flags.DurationVar(&s.drain, "drain", 20*time.Second, "without --switch, how long a stopping node goes on watching conversations")
