@@ -134,7 +134,7 @@ func (t *Tenant) reload(ctx context.Context, forked bool) error {
 
 // mendFork marks the loss in the event stream, and puts back the settings and the
 // conducted calls that this replica still has. Once a new term has begun people may have edited
-// those again, so a latecomer restores them only to an empty store. Rows
+// those again, so a latecomer restores them only to an empty store. Chats only move on, and rows
 // carry the time of their last write, so any process may restore those, deletions included.
 func (t *Tenant) mendFork(ctx context.Context) error {
 	for {
@@ -150,6 +150,8 @@ func (t *Tenant) mendFork(ctx context.Context) error {
 			if empty || !survivor.term.Began.After(t.state.term.Began) {
 				d.Restore(t.state.floor)
 				d.Reinstate(t.state.floor)
+			} else {
+				d.ReinstateChats(t.state.floor)
 			}
 		})
 		commit, _ := survivor.commit(uuid.NewString(), t.name, d)

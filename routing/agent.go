@@ -104,7 +104,7 @@ type Agent struct {
 	// Until ends a wrap-up, or an idle agent's rest after a failed ring, or a removed agent's record.
 	Until    time.Time `json:"until,omitzero"`
 	ShiftEnd time.Time `json:"shift_end,omitzero"`
-	// EditedAt is when the profile, the state or the open line last changed.
+	// EditedAt is when the profile, the state, the desk or the open line last changed.
 	EditedAt time.Time `json:"edited_at"`
 	// RevisedAt is when the profile last changed. It only grows, so it tells one profile from the next.
 	RevisedAt time.Time `json:"revised_at,omitzero"`
@@ -186,11 +186,15 @@ func (c *Change) PutAgent(p Profile) {
 func (c *Change) RemoveAgent(id string) error {
 	a, err := c.present(id)
 	if err == nil {
-		a.State, a.Reason, a.StateSince, a.ShiftEnd, a.Removed, a.EditedAt = Offline, "", c.now, time.Time{}, true, c.now
-		c.saveAgent(a, AgentRemoved, c.now)
+		c.remove(a)
 		c.giveAllBack(id)
 	}
 	return err
+}
+
+func (c *Change) remove(a Agent) {
+	a.State, a.Reason, a.StateSince, a.ShiftEnd, a.Removed, a.EditedAt = Offline, "", c.now, time.Time{}, true, c.now
+	c.saveAgent(a, AgentRemoved, c.now)
 }
 
 // SetState records an agent's choice. It never touches a call in progress. Logging out gives their chats to others.

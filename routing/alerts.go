@@ -33,7 +33,7 @@ const (
 	HighAbandonment AlertKind = "abandonment"
 	// Overloaded is a queue that has missed its service target for a caller who still waits, and in which a newcomer would wait far longer.
 	Overloaded AlertKind = "overloaded"
-	// Unstaffed is a queue in which a caller is on the line, and for which nobody is at work.
+	// Unstaffed is a queue in which a caller is on the line or a chat waits, with nobody at work who takes such.
 	Unstaffed AlertKind = "unstaffed"
 )
 
@@ -86,9 +86,15 @@ func (s *QueueSummary) Readings(site Site, today Tally, now time.Time) (readings
 	read(LowServiceLevel, 100*met, float64(limits.ServiceLevel), enough && defined && met < float64(limits.ServiceLevel)/100)
 	read(HighAbandonment, 100*lost, float64(limits.Abandonment), enough && lost > float64(limits.Abandonment)/100)
 
-	tooLong := overloadFactor * level.Target
-	read(Overloaded, s.Newcomer.Wait.Seconds(), tooLong.Seconds(), s.Newcomer.Staffed && s.Waiting > 1 && longest > level.Target && s.Newcomer.Wait > tooLong)
-	read(Unstaffed, float64(s.Waiting-s.Callbacks), 1, !s.Newcomer.Staffed && s.Waiting > s.Callbacks)
+	tooLong, calls, unstaffed := overloadFactor*level.Target, s.Waiting-s.ChatsWaiting, 0
+	read(Overloaded, s.Newcomer.Wait.Seconds(), tooLong.Seconds(), s.Newcomer.Staffed && calls > 1 && now.Sub(s.OldestCall) > level.Target && s.Newcomer.Wait > tooLong)
+	if !s.Newcomer.Staffed {
+		unstaffed += calls - s.Callbacks
+	}
+	if s.ChatsUnstaffed {
+		unstaffed += s.ChatsWaiting
+	}
+	read(Unstaffed, float64(unstaffed), 1, unstaffed > 0)
 	return readings
 }
 

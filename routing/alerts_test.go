@@ -47,7 +47,7 @@ func TestWhichLimitsAQueueBreaches(t *testing.T) {
 		"a caller and nobody at work":   {2, 1, 1, routing.Outlook{}, routing.Tally{}, []routing.AlertKind{"unstaffed"}},
 		"only callbacks at night":       {1, 1, 1, routing.Outlook{}, routing.Tally{}, nil},
 	} {
-		q := routing.QueueSummary{Queue: queue("q", nil), Waiting: c.waiting, Callbacks: c.callbacks, OldestJoin: second(-c.longest), Newcomer: c.newcomer}
+		q := routing.QueueSummary{Queue: queue("q", nil), Waiting: c.waiting, Callbacks: c.callbacks, OldestJoin: second(-c.longest), OldestCall: second(-c.longest), Newcomer: c.newcomer}
 		q.Alerts.Waiting = 5
 		var got []routing.AlertKind
 		for _, r := range only(q.Readings(site, c.today, epoch), func(r routing.Reading) bool { return r.Breached }) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,7 @@ const (
 // Why a chat cannot do what is asked of it.
 var (
 	ErrTooManyChats = fmt.Errorf("there are %d chats open already", MaxOpenChats)
+	ErrChatID       = errors.New("a chat needs an id of its own, with no colon or slash")
 	ErrNoChat       = errors.New("no such chat")
 	ErrChatEnded    = errors.New("the chat has ended")
 	ErrNotOffered   = errors.New("the chat is not offered to that agent")
@@ -95,9 +97,11 @@ type Opening struct {
 func (c *Change) OpenChat(o Opening) (key string, err error) {
 	customer := cmp.Or(o.Customer, Anonymous)
 	key = customer + ":" + o.ID
-	switch _, known := c.contact(key); {
-	case known:
+	switch ct, known := c.contact(key); {
+	case ct.Chat != nil:
 		return key, nil
+	case known || o.ID == "" || strings.ContainsAny(o.ID, ":/") || c.floor.Chat(o.ID) != nil: // Two chats would share a transcript.
+		return "", ErrChatID
 	case c.floor.index.halls[o.To.Queue] == nil:
 		return "", ErrNoQueue
 	case c.floor.index.openChats >= MaxOpenChats:
@@ -184,7 +188,7 @@ func (c *Change) CodeChat(key, code string) error {
 	}
 	ct.amendChat(func(chat *Chat) { chat.Code = code })
 	c.keep(&ct)
-	data := CodeData{Served: Served{Key: key, Visit: ct.Visit, Queue: ct.Queue, Code: code}, Agent: ct.ServedBy}
+	data := CodeData{Served: Served{Key: key, Visit: ct.Visit, Queue: ct.Queue, Code: code}, Agent: ct.ServedBy, Chat: true}
 	c.Events = append(c.Events, Event{Type: ContactCoded, Subject: key, Time: c.now, Data: data})
 	return nil
 }

@@ -173,7 +173,7 @@ func (c *Change) SetDesk(id string, there bool) error {
 		return err
 	}
 	if a.Chats.Off == there {
-		a.Chats.Off, a.Chats.Misses = !there, 0
+		a.Chats.Off, a.Chats.Misses, a.EditedAt = !there, 0, c.now
 		c.saveChats(a, a.Doing())
 	}
 	if !there {

@@ -28,12 +28,12 @@ func (c *Change) send(ct *Contact, to Destination, why Outcome) {
 
 // requeue puts a chat in a queue, whatever its rules. One that comes from a queue starts a new visit, and brings its wait with it.
 func (c *Change) requeue(ct *Contact, call Call, queue string, why Outcome) {
-	chat, revisit := *ct.Chat, ct.Queue != ""
+	chat, revisit, tried := *ct.Chat, ct.Queue != "", without([]string{ct.ServedBy}, "") // Whoever has passed it on gets it last.
 	if revisit {
 		c.end(ct, why, c.now)
 	}
 	chat.UnstaffedSince, chat.Code = time.Time{}, ""
-	*ct = Contact{Call: call.Joining(queue, c.now), Chat: &chat, Phase: InMenu}
+	*ct = Contact{Call: call.Joining(queue, c.now), Chat: &chat, Phase: InMenu, Tried: tried}
 	if revisit {
 		arrival := *ct
 		arrival.Queue, arrival.JoinedAt = "", time.Time{}
@@ -42,17 +42,15 @@ func (c *Change) requeue(ct *Contact, call Call, queue string, why Outcome) {
 	c.join(ct)
 }
 
-// giveBack takes a chat from its agent, and has it wait for another with no loss of rank.
+// giveBack takes a chat from its agent, and has it wait for another with no loss of rank. The ring is that of an offer not yet accepted.
 func (c *Change) giveBack(ct *Contact, ring Ring) {
 	if ct.Phase == Ringing {
 		c.miss(ct, 0, ring, c.now)
 		return
 	}
-	agent, call := ct.ServedBy, ct.Call
+	call := ct.Call
 	call.Priority = ct.ownPriority(c.queue(ct.Queue))
 	c.requeue(ct, call, ct.Queue, Completed)
-	ct.Tried = []string{agent}
-	c.keep(ct)
 }
 
 // transferChat is Transfer for a chat, which needs no switch and so happens at once.
@@ -89,9 +87,10 @@ func (x *index) chatTimer(ct *Contact) time.Time {
 		return ct.Chat.QuietFrom.Add(x.chat.Idle)
 	case h == nil:
 		return ct.AsOf
-	case ct.AsOf.Before(x.appliedAt): // A rule or a closure may be new.
-		return x.appliedAt
 	default:
+		if _, cleared := x.clears(&ct.Call, ct.AsOf); cleared {
+			return ct.AsOf
+		}
 		_, _, left := (&Stay{Admitted: true}).Due(h.queue, &ct.Call, true, ct.AsOf)
 		if _, watching := find(h.queue.Overflow, func(o Overflow) bool { return o.On == OnNoAgents }); watching {
 			left = min(left, staffCheck)
@@ -140,7 +139,7 @@ func (c *Change) judgeQuiet(ct *Contact) {
 		ct.amendChat(func(chat *Chat) { chat.QuietFrom = last.At })
 		c.keep(ct)
 	case last != nil && last.From == FromCustomer && ct.Phase == Talking:
-		c.giveBack(ct, NoAnswer)
+		c.giveBack(ct, "")
 	default:
 		c.closeChat(ct)
 	}

@@ -67,11 +67,15 @@ func (f *Floor) Open(queue string, now time.Time) bool {
 
 // Clears says where a waiting caller goes, if a closure is emptying their queue. One who was sent to an agent stays for them.
 func (f *Floor) Clears(call *Call, now time.Time) (Destination, bool) {
-	closure, found := f.Setup().ClosureOf(call.Queue, now)
+	return f.index.clears(call, now)
+}
+
+func (x *index) clears(call *Call, now time.Time) (Destination, bool) {
+	closure, found := x.setup.ClosureOf(call.Queue, now)
 	if !found || !closure.Clear || call.Agent != "" {
 		return Destination{}, false
 	}
-	return closure.destination(f.index.halls[call.Queue].queue), true
+	return closure.destination(x.halls[call.Queue].queue), true
 }
 
 // Close shuts a queue from now, in place of any closure that it had. A destination

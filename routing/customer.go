@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/width"
 )
 
 // maxCustomers bounds the records that every process keeps. Past it, new numbers are not remembered.
 const maxCustomers = 1_000_000
 
-// A Customer is what is remembered of a number. It is kept only where a queue's settings have a use for it.
+// A Customer is what is remembered of a number, or of a chat's customer. It is kept only where a queue's settings have a use for it.
 type Customer struct {
 	// Agent talked to them last, at TalkedAt.
 	Agent    string    `json:"agent,omitempty"`
@@ -30,7 +32,31 @@ func (c *Customer) timer() (at time.Time) {
 	return at
 }
 
-var phoneNumber = regexp.MustCompile(`^\+?\d{3,20}$`)
+var (
+	phoneNumber = regexp.MustCompile(`^\+?\d{3,20}$`)
+	// typedNumber is a number as people write it. "(0)" is the trunk prefix that a caller from abroad leaves out.
+	typedNumber = regexp.MustCompile(`^\s*(?i:tel:)?[+\d\s\p{Z}\p{Pd}\p{Cf}()./]+$`)
+	notDialled  = regexp.MustCompile(`\(0\)|\D`)
+)
+
+// Digits returns those of a number as people write it, and nothing for any other text.
+func Digits(number string) string {
+	if number = width.Narrow.String(number); !typedNumber.MatchString(number) {
+		return ""
+	}
+	return notDialled.ReplaceAllString(number, "")
+}
+
+// filedAs returns the name under which a customer is remembered. A site may give a chat's as a number with spaces in it.
+func filedAs(customer string) string {
+	if strings.Trim(customer, "+0123456789") == "" && strings.LastIndexByte(customer, '+') <= 0 {
+		return customer
+	}
+	if digits := Digits(customer); Identifies(digits) {
+		return strings.Repeat("+", min(1, strings.Count(customer, "+"))) + digits
+	}
+	return customer
+}
 
 // Identifies reports whether a number belongs to one customer. Carriers fill a
 // withheld one with a word, with zeros, or with "anonymous" spelt on a keypad.
@@ -55,14 +81,14 @@ func listClasses(classes []Class) map[string]string {
 
 // ClassOf returns the first list that has a number, or else whether it is new or returning.
 func (f *Floor) ClassOf(number string) string {
-	if customer := f.records.Customers[number]; customer != nil && !customer.TalkedAt.IsZero() {
+	if customer := f.records.Customers[filedAs(number)]; customer != nil && !customer.TalkedAt.IsZero() {
 		return cmp.Or(f.listed[number], ReturningCustomer)
 	}
 	return cmp.Or(f.listed[number], NewCustomer)
 }
 
 func (c *Change) customer(number string) (Customer, bool) {
-	return latest(c.Customers, c.floor.records.Customers, number)
+	return latest(c.Customers, c.floor.records.Customers, filedAs(number))
 }
 
 // usesHistory reports whether the queue treats a caller differently for an earlier conversation.
@@ -87,7 +113,7 @@ func (c *Change) remember(ct *Contact, outcome Outcome, at time.Time) {
 	if until := at.Add(life); until.After(customer.ForgetAt) {
 		customer.ForgetAt = until
 	}
-	c.Customers[ct.Caller] = &customer
+	c.Customers[filedAs(ct.Caller)] = &customer
 }
 
 // resume gives a caller the place that they lately gave up, or that their callback holds.
@@ -100,7 +126,7 @@ func (c *Change) resume(ct *Contact, q *Queue) {
 	if customer, _ := c.customer(ct.Caller); ct.Chat == nil && customer.Queue == q.Name && ct.JoinedAt.Sub(customer.LeftAt) <= q.Resume {
 		take(customer.Rank)
 		customer.Queue, customer.Rank, customer.LeftAt = "", time.Time{}, time.Time{}
-		c.Customers[ct.Caller] = &customer
+		c.Customers[filedAs(ct.Caller)] = &customer
 	}
 	if callback := c.cancelCallback(ct, ct.JoinedAt); callback != nil {
 		take(callback.Rank)

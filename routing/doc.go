@@ -21,6 +21,14 @@
 // Among those, agents who have not missed the contact go first, by tier and
 // then by the queue's [Strategy]. [Floor.Explain] gives each agent's reason.
 //
+// # Chats
+//
+// A chat is a contact with a [Chat]. It stands in its queue's lines for chats, in one order of rank with the
+// callers, and goes to the least loaded agent with room. No node owns it, so its steps are plain transitions,
+// and [Floor.Expire] applies its queue's rules. Its messages are records too, numbered so that two writers conflict.
+//
+//	chat:     bot (menu) → waiting ⇄ ringing → talking → ended   (giving it back starts a visit)
+//
 // # Reports and wishes
 //
 // A call's owner says what is true in a [Report], and [Change.Observe] makes the
@@ -30,12 +38,13 @@
 //
 // # Invariants
 //
-//   - A contact may have several offers, but one serving agent. An agent has at most one offer.
+//   - A contact may have several offers, but one serving agent. An agent has at most one offer of a call.
 //     After a failover two contacts may name one agent, who is free only once neither does.
+//   - An agent's held chats are just the chats' offers to them. Dispatch never takes those past their capacity.
 //   - Matching reads no clock. [Floor.Expire] moves a contact's AsOf on when that changes what it may be
-//     offered. It also ends wrap-ups, rests and shifts, gives up old callbacks, and forgets.
+//     offered. It also ends wrap-ups, rests and shifts, gives up old callbacks, moves chats on, and forgets.
 //     It has work for an agent or a contact exactly when [Floor.NextWake] has come.
-//   - The clock never releases an offer: only a report does, or a decision that the call is lost.
+//   - The clock never releases a call's offer: only a report does, or a decision that the call is lost.
 //   - A miss or a new owner leaves a contact's rank alone.
 //   - Observing a report twice changes nothing, and an older one undoes no step. Only the
 //     class, the handling and whether a contact is stranded follow whichever came last.

@@ -108,6 +108,7 @@ type WrappedUp struct {
 type CodeData struct {
 	Served
 	Agent string `json:"agent"`
+	Chat  bool   `json:"chat,omitempty"`
 }
 
 // keep stores a copy of the contact.

@@ -51,7 +51,8 @@ type index struct {
 	chats     map[string]string
 	openChats int
 	chat      ChatRules
-	appliedAt time.Time
+	// setup is read for its closures.
+	setup *Setup
 	// byEndpoint files agents under their dial string, without its settings.
 	byEndpoint map[string]map[string]*seat
 	// onLine holds the agents who are off-hook or on a direct call.
@@ -179,7 +180,7 @@ func newIndex(r Records) *index {
 		x.bySwitch = x.bySwitch || a.Standby != nil
 	}
 	if r.Setup != nil {
-		x.chat, x.appliedAt = r.Setup.Site.ChatRules(), r.Setup.AppliedAt
+		x.chat, x.setup = r.Setup.Site.ChatRules(), r.Setup
 		x.configure(&r.Setup.Config, r.Agents)
 	}
 	for _, a := range r.Agents {

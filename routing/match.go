@@ -14,10 +14,11 @@ import (
 // best-ranked contact that any free agent may take goes first. newID names each offer.
 //
 // The change may never be applied, so it only reads the index. It merges the open
-// lines with those that it has served, and passes over the agents whom it has taken.
+// lines with those that it has served, and passes over the agents whom it has filled.
 func (f *Floor) Dispatch(now time.Time, limit int, newID func() string) *Change {
 	c, x := f.Begin(now), f.index
 	var served []turn // The best is last.
+	offers := 0
 	serve := func(t turn) {
 		ct, _ := c.contact(t.contact.key)
 		a, q := x.pick(t.line, &ct, c.Agents), t.line.pool.hall.queue
@@ -25,25 +26,26 @@ func (f *Floor) Dispatch(now time.Time, limit int, newID func() string) *Change 
 			return
 		}
 		// The offers of one instant are a microsecond apart, so that they have an order.
-		c.offer(&ct, newOffer(newID(), q, &ct, a, now.Add(time.Duration(len(c.Agents))*time.Microsecond)))
+		c.offer(&ct, newOffer(newID(), q, &ct, a, now.Add(time.Duration(offers)*time.Microsecond)))
+		offers++
 		if x.demandOf(q, &ct).wants || t.advance() {
 			served = slices.Insert(served, sort.Search(len(served), func(i int) bool { return served[i].before(t) }), t)
 		}
 	}
 	// catchUp serves lines again while their contacts outrank another's. It reports whether there is room for more.
 	catchUp := func(with *turn) bool {
-		for n := len(served); n > 0 && len(c.Agents) < limit && (with == nil || served[n-1].before(*with)); n = len(served) {
+		for n := len(served); n > 0 && offers < limit && (with == nil || served[n-1].before(*with)); n = len(served) {
 			t := served[n-1]
 			served = served[:n-1]
 			serve(t)
 		}
-		return len(c.Agents) < limit
+		return offers < limit
 	}
 	x.open.Ascend(func(t turn) bool {
 		if catchUp(&t) {
 			serve(t)
 		}
-		return len(c.Agents) < limit
+		return offers < limit
 	})
 	catchUp(nil)
 	return c

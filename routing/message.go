@@ -115,7 +115,7 @@ func (c *Change) Say(key string, m Message) (*Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	if CheckName(m.ID) != nil || m.Text == "" || utf8.RuneCountInString(m.Text) > MaxMessageLength || !slices.Contains([]Speaker{FromCustomer, FromAgent, FromBot}, m.From) {
+	if CheckName(m.ID) != nil || m.Text == "" || !utf8.ValidString(m.Text) || utf8.RuneCountInString(m.Text) > MaxMessageLength || !slices.Contains([]Speaker{FromCustomer, FromAgent, FromBot}, m.From) {
 		return nil, ErrMessageShape
 	}
 	all := c.transcript(ct.Channel)
@@ -129,7 +129,11 @@ func (c *Change) Say(key string, m Message) (*Message, error) {
 	case len(all) >= MaxMessages:
 		return nil, ErrChatFull
 	}
+	// Times rise along a transcript, so that they give its order where a failover has changed its places.
 	m.At = c.now
+	if last := c.lastSaid(ct.Channel); last != nil && !m.At.After(last.At) {
+		m.At = last.At.Add(time.Microsecond)
+	}
 	return c.say(&ct, m), nil
 }
 

@@ -10,32 +10,13 @@ import (
 func (c *Change) Reinstate(before *Floor) {
 	for _, key := range slices.Sorted(maps.Keys(before.records.Contacts)) {
 		latest := before.records.Contacts[key]
-		if latest.Chat != nil {
-			c.reinstateChat(*latest, before.Transcript(latest.Channel, 0))
-		}
 		for _, seen := range []*Contact{latest.Earlier, latest} {
 			if ct, known := c.contact(key); seen != nil && seen.Owner.Grip == Conducted && (!known || seen.aheadOf(&ct)) {
 				c.reinstate(*seen)
 			}
 		}
 	}
-}
-
-// reinstateChat puts back a chat's lost steps and messages. A replica that lagged may still have one that is rightly forgotten.
-func (c *Change) reinstateChat(seen Contact, said []*Message) {
-	ct, known := c.contact(seen.Key)
-	if !known && seen.Phase == Ended && !seen.ForgetAt.After(c.now) {
-		return
-	}
-	accepted := seen.Visit == ct.Visit && seen.Round == ct.Round && seen.Phase == Talking && ct.unanswered()
-	if !known || seen.aheadOf(&ct) || accepted {
-		c.reinstate(seen)
-	}
-	for _, m := range said {
-		if !slices.ContainsFunc(c.transcript(seen.Channel), m.repeats) {
-			c.say(&seen, *m)
-		}
-	}
+	c.ReinstateChats(before)
 }
 
 // lastConducted returns what the next visit keeps as Earlier.

@@ -199,7 +199,7 @@ func (f *Floor) Live() Config {
 }
 
 // Restore puts back what people had set on an earlier floor and a failover then
-// lost: the configuration, and agents' profiles, states, open lines and removals. Calls are their nodes' to re-assert.
+// lost: the configuration, and agents' profiles, states, desks, open lines and removals. Calls are their nodes' to re-assert.
 func (c *Change) Restore(before *Floor) {
 	if old, now := before.Setup(), c.setup(); old != nil && (now == nil || old.AppliedAt.After(now.AppliedAt)) {
 		c.Setup = old
@@ -213,16 +213,23 @@ func (c *Change) Restore(before *Floor) {
 }
 
 func (c *Change) restoreAgent(old *Agent) {
-	// Both errors say only that the agent is gone.
-	if old.Removed {
-		_ = c.RemoveAgent(old.ID)
-	} else {
+	// Their chats are left to Reinstate, which knows what became of them.
+	if a, err := c.present(old.ID); old.Removed && err == nil {
+		c.remove(a)
+	} else if !old.Removed {
 		c.PutAgent(old.Profile)
 		if a, _ := c.agent(old.ID); !reflect.DeepEqual(a.Standby, old.Standby) {
 			a.Standby = old.Standby
 			c.saveAgent(a, AgentLinesChanged, c.now)
 		}
-		_ = c.SetState(old.ID, old.State, old.Reason)
+		a, _ = c.agent(old.ID)
+		if a.State != old.State || a.Reason != old.Reason {
+			c.setState(a, old.State, old.Reason)
+		}
+		if a, _ = c.agent(old.ID); a.Chats.Off != old.Chats.Off {
+			a.Chats.Off, a.Chats.Misses = old.Chats.Off, old.Chats.Misses
+			c.saveChats(a, a.Doing())
+		}
 	}
 	// The edit keeps its own time, so that the latest wins whichever node restores first.
 	a, known := c.agent(old.ID)

@@ -102,11 +102,11 @@ func (x *index) slotOf(p *pool, a *Agent) slot {
 // so that agents seldom need ordering afresh.
 func scarcityOf(holders int) int64 { return 1 << 32 >> bits.Len(uint(holders)) }
 
-// pick chooses among a line's agents, but for those whom this change has taken. Those who have not missed the contact go
-// first, in the strategy's order, and then the one who missed it longest ago.
+// pick chooses among a line's agents, but for those whom this change has taken and left with no room. Those who have not
+// missed the contact go first, in the strategy's order, and then the one who missed it longest ago.
 func (x *index) pick(l *line, ct *Contact, taken map[string]*Agent) *Agent {
-	// roomy holds the taken agents who have room for another chat.
-	var untried, roomy []slot
+	// loaded holds those whom this change has moved back in a pool for chats.
+	var untried, loaded []slot
 	var fallback *Agent
 	limit, oldestTry := l.limit(), len(ct.Tried)
 	wanted := 1
@@ -117,15 +117,13 @@ func (x *index) pick(l *line, ct *Contact, taken map[string]*Agent) *Agent {
 		if s.tier > limit || len(untried) > 0 && s.tier > untried[0].tier {
 			return false
 		}
-		if a := taken[s.agent.ID]; a != nil {
-			if l.pool.chat && x.free(a, true) && !slices.Contains(ct.Tried, a.ID) {
-				roomy = append(roomy, x.slotOf(l.pool, a))
-			}
-			return true
-		}
-		if try := slices.Index(ct.Tried, s.agent.ID); try < 0 {
+		switch a, try := taken[s.agent.ID], slices.Index(ct.Tried, s.agent.ID); {
+		case a != nil && !x.free(a, l.pool.chat):
+		case try < 0 && a != nil && l.pool.chat:
+			loaded = append(loaded, x.slotOf(l.pool, a))
+		case try < 0:
 			untried = append(untried, s)
-		} else if try < oldestTry {
+		case try < oldestTry:
 			fallback, oldestTry = s.agent, try
 		}
 		return len(untried) < wanted
@@ -144,8 +142,10 @@ func (x *index) pick(l *line, ct *Contact, taken map[string]*Agent) *Agent {
 	if len(untried) == 0 {
 		l.pool.free.Ascend(consider)
 	}
-	if slices.ContainsFunc(roomy, func(s slot) bool { return len(untried) == 0 || s.before(untried[0]) }) {
-		return nil // The next change gives it to them.
+	for _, s := range loaded {
+		if len(untried) == 0 || s.before(untried[0]) {
+			untried = []slot{s}
+		}
 	}
 	if len(untried) == 0 {
 		return fallback
@@ -165,7 +165,7 @@ func (h *hall) lastOffered(taken map[string]*Agent) (last *Agent) {
 		return last == nil
 	})
 	for _, a := range taken {
-		if a != nil && a.Skills.Meet(h.base.needs) && (last == nil || offeredBefore(last, a)) {
+		if a != nil && !a.OfferedAt.IsZero() && a.Skills.Meet(h.base.needs) && (last == nil || offeredBefore(last, a)) {
 			last = a
 		}
 	}

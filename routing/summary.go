@@ -13,8 +13,10 @@ type QueueSummary struct {
 	// ChatsWaiting and Chatting count those of Waiting and Talking who write.
 	ChatsWaiting, Chatting int
 	Newcomer               Outlook
-	// OldestJoin is when the longest-waiting caller joined, or zero.
-	OldestJoin time.Time
+	// ChatsUnstaffed is set while chats wait and nobody who takes them is at work.
+	ChatsUnstaffed bool
+	// OldestJoin is when the longest-waiting contact joined, or zero. OldestCall leaves out the chats.
+	OldestJoin, OldestCall time.Time
 	// States and Activities count the agents who have the queue's skills.
 	// Only ready agents count as idle.
 	States     map[State]int
@@ -44,7 +46,10 @@ func (f *Floor) Summary() []QueueSummary {
 			if ct.Callback != nil {
 				s.Callbacks++
 			} else if ct.Chat != nil {
-				s.ChatsWaiting++
+				s.ChatsWaiting, s.ChatsUnstaffed = s.ChatsWaiting+1, f.index.chatHall(ct.Queue).rate == 0
+			}
+			if ct.Chat == nil {
+				s.OldestCall = sooner(s.OldestCall, ct.JoinedAt)
 			}
 			if s.Waiting++; s.Waiting == 1 || ct.JoinedAt.Before(s.OldestJoin) {
 				s.OldestJoin = ct.JoinedAt

@@ -32,7 +32,7 @@ func TestSummaryCountsEachQueuesCallersAndAbleAgents(t *testing.T) {
 
 	got := s.Summary()
 	require.Equal(t, []routing.QueueSummary{{
-		Queue: open, Waiting: 2, Talking: 1, OldestJoin: second(1), Newcomer: s.Outlook("q", ""),
+		Queue: open, Waiting: 2, Talking: 1, OldestJoin: second(1), OldestCall: second(1), Newcomer: s.Outlook("q", ""),
 		States:     map[routing.State]int{routing.Ready: 3, routing.Paused: 1},
 		Activities: map[routing.Activity]int{routing.Idle: 1, routing.BeingRung: 1, routing.OnCall: 1},
 	}, {
