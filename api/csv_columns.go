@@ -27,7 +27,7 @@ func agentsCSV(r history.AgentReport) (*huma.StreamResponse, error) {
 func intervalsCSV(r history.IntervalReport) (*huma.StreamResponse, error) {
 	return streamCSV("intervals", history.Period{From: r.From, To: r.To}, rowsOf(r.Items), func(row history.IntervalRow) []cell {
 		cells := slices.Concat([]cell{{"start", row.Start}, {"end", row.End}, {"queue", row.Queue}}, figureCells(row.Figures),
-			[]cell{{"menu_hang_ups", row.MenuHangUps}, {"menu_exits", row.MenuExits}}, workCells(row.Work, r.Total.Work))
+			[]cell{{"menu_hang_ups", row.MenuHangUps}, {"menu_exits", row.MenuExits}, {"self_served", row.SelfServed}}, workCells(row.Work, r.Total.Work))
 		if row.Time != nil {
 			cells = append(cells, timeCells(*row.Time, *r.Total.Time)...)
 		}
@@ -37,7 +37,7 @@ func intervalsCSV(r history.IntervalReport) (*huma.StreamResponse, error) {
 
 func figureCells(f history.Figures) []cell {
 	return []cell{
-		{"calls", f.Calls}, {"offered", f.Offered}, {"answered", f.Answered}, {"abandoned", f.Abandoned}, {"waiting", f.Waiting},
+		{"calls", f.Calls}, {"chats", f.Chats}, {"offered", f.Offered}, {"answered", f.Answered}, {"abandoned", f.Abandoned}, {"waiting", f.Waiting},
 		{"timed_out", f.TimedOut}, {"closed", f.Closed}, {"overflowed", f.Overflowed}, {"exited", f.Exited},
 		{"callback_requests", f.CallbackRequests}, {"lost", f.Lost}, {"answered_in_time", f.AnsweredInTime}, {"short_abandons", f.ShortAbandons},
 		{"service_level", f.ServiceLevel}, {"abandonment", f.Abandonment}, {"answer_seconds", f.AnswerSeconds},
@@ -52,6 +52,7 @@ func workCells(w, total history.Work) []cell {
 	return append([]cell{
 		{"rings", w.Rings}, {"missed_rings", w.MissedRings}, {"handled", w.Handled}, {"talk_seconds", w.TalkSeconds},
 		{"hold_seconds", w.HoldSeconds}, {"wrap_up_seconds", w.WrapUpSeconds}, {"handle_seconds", w.HandleSeconds},
+		{"first_reply_seconds", w.FirstReplySeconds}, {"replies", w.Replies}, {"reply_seconds", w.ReplySeconds}, {"ratings", w.Ratings}, {"rating", w.Rating},
 	}, labelledCells("codes.", w.Codes, total.Codes)...)
 }
 

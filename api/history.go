@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -30,15 +31,18 @@ type PastPaging struct {
 type searchRequest struct {
 	Scope
 	PastPaging
-	Number  string `query:"number" maxLength:"200" doc:"As it is written anywhere. Four digits or more also find the numbers that end in them."`
-	Agent   string `query:"agent" doc:"Who talked to the caller."`
-	Queue   string `query:"queue"`
-	Outcome string `query:"outcome" enum:"completed,abandoned,timed_out,queue_closed,overflowed,moved,exited,callback,unreached,transferred,lost" doc:"Of any visit."`
+	Number   string         `query:"number" maxLength:"200" doc:"As it is written anywhere. Four digits or more also find the numbers that end in them."`
+	Customer string         `query:"customer" maxLength:"300" doc:"One customer's calls and chats: their whole number, or exactly the id that their chats have."`
+	Medium   history.Medium `query:"medium" enum:"call,chat"`
+	Agent    string         `query:"agent" doc:"Who talked to the caller."`
+	Queue    string         `query:"queue"`
+	Outcome  string         `query:"outcome" enum:"completed,abandoned,timed_out,queue_closed,overflowed,moved,exited,callback,unreached,transferred,self_served,lost" doc:"Of any visit."`
 }
 
-// An ErasureRequest names a customer.
+// An ErasureRequest names a customer, in one of two ways.
 type ErasureRequest struct {
-	Number string `json:"number" maxLength:"200" doc:"The whole number. Spaces, dashes, a plus and leading zeros make no difference."`
+	Number   string `json:"number,omitempty" maxLength:"200" doc:"The whole number. Spaces, dashes, a plus and leading zeros make no difference."`
+	Customer string `json:"customer,omitempty" maxLength:"300" doc:"The id that their chats have, or the key of an anonymous chat."`
 }
 
 type erasureRequest struct {
@@ -55,10 +59,10 @@ type auditRequest struct {
 }
 
 func (s *server) historyRoutes() {
-	route(s, everyRole, "GET /v1/history/contacts", "search-history", "Find past contacts, newest first. An agent gets those of their caller", s.searchHistory)
-	route(s, everyRole, "GET /v1/history/contacts/{key}", "get-past-contact", "Get a past contact, with its timeline", s.getPastContact)
+	route(s, everyRole, "GET /v1/history/contacts", "search-history", "Find past contacts, newest first. An agent gets those of a customer whom they are serving", s.searchHistory)
+	route(s, everyRole, "GET /v1/history/contacts/{key}", "get-past-contact", "Get a past contact, with its timeline and any transcript", s.getPastContact)
 	route(s, supervisors, "GET /v1/history/contacts/{key}/recording", "play-recording", "Play a recording", (&player{server: s, audited: map[listen]time.Time{}}).play, answers("audio/*"))
-	route(s, admins, "POST /v1/history/erasures", "erase-customer", "Erase one customer's number, name and recordings", s.eraseCustomer)
+	route(s, admins, "POST /v1/history/erasures", "erase-customer", "Erase one customer's number or id, name, recordings and messages", s.eraseCustomer)
 	route(s, admins, "GET /v1/audit", "list-audit", "List who changed or listened to what, newest first", s.listAudit)
 }
 
@@ -105,7 +109,7 @@ func (s *server) past(ctx context.Context, in Scope, queue string) (past, error)
 		return past{}, err
 	}
 	p := principalOf(ctx)
-	scope := history.Scope{Tenant: t.Name(), Queues: p.Queues, Unmonitored: p.Role == RoleAgent}
+	scope := history.Scope{Tenant: t.Name(), Queues: p.Queues, Unmonitored: p.Role == RoleAgent, Wordless: p.Role == RoleReadOnly}
 	if queue != "" {
 		if err := p.needQueue(queue); err != nil {
 			return past{}, err
@@ -129,46 +133,62 @@ func (in PastPaging) page(p past) (page history.Page, err error) {
 	return page, err
 }
 
-// current returns the key of the contact that an agent is rung for, talks to, or is wrapping up.
-func (p past) current(ctx context.Context) (key string, err error) {
+// A served is a live contact whose customer's history an agent may read. Withheld numbers are no customer.
+type served struct{ key, customer string }
+
+// current returns the call that an agent is rung for, talks to or is wrapping up, and then the chats that they hold.
+func (p past) current(ctx context.Context) (all []served, err error) {
+	add := func(key string, chat bool) {
+		all = append(all, served{key, history.CustomerBehind(p.Tenant, key, chat)})
+	}
 	err = p.tenant.View(ctx, func(f *routing.Floor) {
-		switch a := f.Agent(principalOf(ctx).Agent); {
+		a := f.Agent(principalOf(ctx).Agent)
+		switch {
 		case a == nil:
+			return
 		case a.Contact != "":
 			// An agent can ask to call any number, and need not let it ring.
 			if ct := f.Contact(a.Contact); ct != nil && (!ct.Outbound || !ct.AnsweredAt.IsZero()) {
-				key = a.Contact
+				add(a.Contact, false)
 			}
 		case a.Activity == routing.WrappingUp && a.Last != nil:
-			key = a.Last.Key
+			add(a.Last.Key, false)
+		}
+		for _, held := range a.Chats.Held {
+			add(held.Key, true)
 		}
 	})
-	if err == nil && key == "" {
+	if err == nil && all == nil {
 		err = errNotTheirCaller
 	}
-	return key, err
+	return all, err
 }
 
-var errNotTheirCaller = forbidden("an agent may see only the history of their current caller")
+var errNotTheirCaller = forbidden("an agent may see only the history of the customers whom they are serving")
 
 func (s *server) searchHistory(ctx context.Context, in *searchRequest) (*reply[List[history.PastContact]], error) {
 	p, err := s.past(ctx, in.Scope, in.Queue)
 	if err != nil {
 		return nil, err
 	}
-	search := history.Search{Scope: p.Scope, Number: in.Number, Agent: in.Agent, Outcome: in.Outcome}
+	search := history.Search{Scope: p.Scope, Number: in.Number, Customer: history.CustomerOf(p.Tenant, in.Customer), Agent: in.Agent, Outcome: in.Outcome, Medium: in.Medium}
 	if search.Page, err = in.page(p); err != nil {
 		return nil, err
 	}
+	one := in.Customer != ""
 	if principalOf(ctx).Role == RoleAgent {
-		key, err := p.current(ctx)
-		caller := history.CallerOf(key)
-		if err != nil || in.Number != "" && history.Plain(in.Number) != history.Plain(caller) {
+		theirs, err := p.current(ctx)
+		named := cmp.Or(in.Customer, in.Number)
+		i := slices.IndexFunc(theirs, func(s served) bool {
+			return named == "" || named == history.CallerOf(s.key) || s.customer != "" && s.customer == history.CustomerOf(p.Tenant, named)
+		})
+		if i < 0 {
 			return nil, cmp.Or(err, errNotTheirCaller)
 		}
-		if search.Number, search.Customer = "", history.Customer(p.Tenant, caller); search.Customer == "" { // Withheld numbers are not one customer.
-			return list([]history.PastContact{}, "", nil)
-		}
+		search.Number, search.Customer, one = "", theirs[i].customer, true
+	}
+	if one && search.Customer == "" {
+		return list([]history.PastContact{}, "", nil)
 	}
 	return list(s.History.Contacts(ctx, search))
 }
@@ -182,15 +202,26 @@ func (s *server) getPastContact(ctx context.Context, in *ContactPath) (*reply[*h
 	if err != nil {
 		return nil, err
 	}
+	// A key does not tell a chat from a call, whose caller may have any name but is a customer only by number.
+	mayBeCall := true
 	if principalOf(ctx).Role == RoleAgent {
-		key, err := p.current(ctx)
-		theirs, asked := history.Customer(p.Tenant, history.CallerOf(key)), history.Customer(p.Tenant, history.CallerOf(in.Key))
-		if err != nil || in.Key != key && (theirs == "" || theirs != asked) {
+		theirs, err := p.current(ctx)
+		allowed := func(chat bool) bool {
+			customer := history.CustomerBehind(p.Tenant, in.Key, chat)
+			return slices.ContainsFunc(theirs, func(s served) bool { return s.key == in.Key || customer != "" && s.customer == customer })
+		}
+		if mayBeCall = allowed(false); !mayBeCall && !allowed(true) {
 			return nil, cmp.Or(err, errNotTheirCaller)
 		}
 	}
 	contact, err := s.History.Contact(ctx, p.Scope, in.Key)
-	return &reply[*history.PastContact]{contact}, err
+	switch {
+	case err != nil:
+		return nil, err
+	case contact.Medium == history.OfCalls && !mayBeCall:
+		return nil, errNotTheirCaller
+	}
+	return &reply[*history.PastContact]{contact}, nil
 }
 
 func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[history.Erasure], error) {
@@ -198,12 +229,13 @@ func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[
 	if err != nil {
 		return nil, err
 	}
-	customer := history.Customer(p.Tenant, in.Body.Number)
-	if customer == "" {
-		return nil, huma.Error422UnprocessableEntity("the number must be one customer's, of 3 to 20 digits")
+	id := cmp.Or(in.Body.Customer, in.Body.Number)
+	customer := history.CustomerOf(p.Tenant, id)
+	if customer == "" || in.Body.Number != "" && (in.Body.Customer != "" || history.Customer(p.Tenant, id) == "") {
+		return nil, huma.Error422UnprocessableEntity("give either one customer's number, of 3 to 20 digits, or a chat's customer")
 	}
 	aim(ctx, customer)
-	done, err := s.History.Erase(ctx, p.Tenant, in.Body.Number, func() (time.Time, error) { return history.Publish(ctx, p.tenant, in.Body.Number) })
+	done, err := s.History.Erase(ctx, p.Tenant, id, func() (time.Time, error) { return history.Publish(ctx, p.tenant, id) })
 	return &reply[history.Erasure]{done}, err
 }
 

@@ -20,8 +20,14 @@ type ReportQuery struct {
 	Queue string `query:"queue" doc:"Only this queue."`
 }
 
-type intervalsRequest struct {
+// FiguresQuery is what the reports of figures take.
+type FiguresQuery struct {
 	ReportQuery
+	Medium history.Medium `query:"medium" enum:"call,chat" default:"call" doc:"Whose visits and work the figures count."`
+}
+
+type intervalsRequest struct {
+	FiguresQuery
 	Interval string `query:"interval" enum:"15m,30m,1h,day" default:"30m"`
 	ByQueue  bool   `query:"by_queue" doc:"A row for each queue in each interval."`
 }
@@ -73,17 +79,17 @@ func (s *server) question(ctx context.Context, in ReportQuery) (q history.Questi
 	return q, p, err
 }
 
-func (s *server) queueReport(ctx context.Context, in *ReportQuery) (history.QueueReport, error) {
-	q, _, err := s.question(ctx, *in)
-	if err != nil {
+func (s *server) queueReport(ctx context.Context, in *FiguresQuery) (history.QueueReport, error) {
+	q, _, err := s.question(ctx, in.ReportQuery)
+	if q.Medium = in.Medium; err != nil {
 		return history.QueueReport{}, err
 	}
 	return s.History.Queues(ctx, q)
 }
 
-func (s *server) agentReport(ctx context.Context, in *ReportQuery) (history.AgentReport, error) {
-	q, p, err := s.question(ctx, *in)
-	if err != nil {
+func (s *server) agentReport(ctx context.Context, in *FiguresQuery) (history.AgentReport, error) {
+	q, p, err := s.question(ctx, in.ReportQuery)
+	if q.Medium = in.Medium; err != nil {
 		return history.AgentReport{}, err
 	}
 	var agents []*routing.Agent
@@ -100,7 +106,7 @@ func (s *server) agentReport(ctx context.Context, in *ReportQuery) (history.Agen
 
 func (s *server) intervalReport(ctx context.Context, in *intervalsRequest) (history.IntervalReport, error) {
 	q, _, err := s.question(ctx, in.ReportQuery)
-	if err != nil {
+	if q.Medium = in.Medium; err != nil {
 		return history.IntervalReport{}, err
 	}
 	queues := cmp.Or(len(q.Queues), len(q.Config.Queues))

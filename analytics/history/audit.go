@@ -30,12 +30,14 @@ var (
 	// may be several, so its parts are tried too.
 	mention     = regexp.MustCompile(`\+?\d+:[\w-]+(@\d+)?|\+?\(?\d([ ().-]{0,3}\d){6,}`)
 	partMention = regexp.MustCompile(`\+?\d{7,}`)
+	// chatKey begins with a customer's id, which may be any text.
+	chatKey = regexp.MustCompile(`(?s)^.+:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
 
-// scrub removes the numbers that a test picks from the target and the detail.
-func (e *AuditEntry) scrub(erased func(number string) bool) {
+// scrub removes the customers that a test picks from the target and the detail. The test is also given "", which is nobody.
+func (e *AuditEntry) scrub(tenant string, erased func(customer string) bool) {
 	replace := func(text string) string {
-		if number, _, _ := strings.Cut(text, ":"); erased(number) {
+		if number, _, _ := strings.Cut(text, ":"); erased(Customer(tenant, number)) {
 			return erasedText
 		}
 		return text
@@ -46,6 +48,11 @@ func (e *AuditEntry) scrub(erased func(number string) bool) {
 		case string:
 			if field == "number" {
 				value = replace(value)
+			}
+			if key := chatKey.FindString(value); erased(CustomerOf(tenant, CallerOf(key))) {
+				value = erasedText + value[len(key):]
+			} else if field == "customer" && erased(CustomerOf(tenant, value)) {
+				value = erasedText
 			}
 			return partMention.ReplaceAllStringFunc(mention.ReplaceAllStringFunc(value, replace), replace)
 		case []any:
@@ -66,8 +73,8 @@ func (e *AuditEntry) scrub(erased func(number string) bool) {
 // tags returns one for each customer whom the entry may name.
 func (e *AuditEntry) tags(tenant string) map[tag]bool {
 	tags := map[tag]bool{}
-	e.scrub(func(number string) bool {
-		if customer := Customer(tenant, number); customer != "" {
+	e.scrub(tenant, func(customer string) bool {
+		if customer != "" {
 			tags[tag{mentionTag(customer), micro(e.Time)}] = true
 		}
 		return false
@@ -91,7 +98,7 @@ func (w *writer) recordAudit(entries []AuditEntry) error {
 	rows, tags := map[string][]any{}, [][]any{}
 	for _, e := range entries {
 		at := micro(e.Time)
-		e.scrub(func(number string) bool { return at <= erased[Customer(w.tenant, number)] })
+		e.scrub(w.tenant, func(customer string) bool { return at <= erased[customer] })
 		for t := range e.tags(w.tenant) {
 			tags = append(tags, []any{w.tenant, t.text, t.at, e.id})
 		}

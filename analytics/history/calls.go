@@ -22,12 +22,12 @@ type Call struct {
 	Priority float64
 }
 
-// call returns false for a contact that no queue saw, or that Holdfast placed.
+// call returns false for a chat, and for a call that no queue saw or that Holdfast placed.
 func (j *journal) call(q Question) (c Call, ok bool) {
 	var wait, talk int64
 	for i := range j.Visits {
 		v := &j.Visits[i]
-		if !v.incoming() || v.Number >= firstCallbackVisit {
+		if j.Chat || !v.incoming() || v.Number >= firstCallbackVisit {
 			return c, false
 		}
 		if !ok && v.Joined != 0 {

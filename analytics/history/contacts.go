@@ -15,6 +15,9 @@ func queueTag(queue string) string      { return "q" + name(queue) }
 func agentTag(agent string) string      { return "a" + name(agent) }
 func outcomeTag(outcome string) string  { return "o" + name(outcome) }
 func mentionTag(customer string) string { return "m" + customer }
+func chatTag(id string) string          { return everyChatTag + name(id) }
+
+const everyChatTag = "c"
 
 type tag struct {
 	text string
@@ -24,6 +27,10 @@ type tag struct {
 func (j *journal) tags() map[tag]bool {
 	arrived, _ := j.span()
 	tags := map[tag]bool{}
+	if j.Chat {
+		tags[tag{everyChatTag, arrived}] = true
+		tags[tag{chatTag(j.chatID()), arrived}] = true
+	}
 	for _, v := range j.Visits {
 		if v.Queue != "" {
 			tags[tag{queueTag(v.Queue), arrived}] = true
@@ -55,10 +62,13 @@ func (j *journal) row(tenant, id string) []any {
 	for _, v := range j.Visits {
 		talked = max(talked, v.Answered)
 	}
-	customer := Customer(tenant, j.Caller)
+	customer := j.customer(tenant)
 	gaveUp, queue := j.gaveUp()
 	if customer == "" { // Nobody could return the call.
 		gaveUp = 0
+	}
+	if j.Chat { // Those two are for the unreturned calls.
+		talked, gaveUp = 0, 0
 	}
 	text, _ := json.Marshal(j) // Its numbers all came from JSON, so none is NaN.
 	return []any{tenant, id, arrived, latest, customer, backwards(j.Caller), talked, gaveUp, queue, string(text)}
@@ -86,6 +96,7 @@ func (w *writer) recordContacts(entries map[string][]journal) error {
 		return err
 	}
 	before, customers, changed := map[string]map[tag]bool{}, map[string]string{}, map[string]bool{}
+	messages := map[string][]journal{}
 	for _, id := range ids {
 		j := journals[id]
 		if j == nil {
@@ -95,21 +106,25 @@ func (w *writer) recordContacts(entries map[string][]journal) error {
 		before[id] = j.tags()
 		w.ledger.countContact(j, -1)
 		for _, entry := range entries[id] {
-			changed[id] = j.add(entry) || changed[id]
+			added := j.add(entry)
+			if changed[id] = changed[id] || added; added && entry.message != nil {
+				messages[id] = append(messages[id], entry)
+			}
 		}
 		w.ledger.countContact(j, 1)
-		customers[id] = Customer(w.tenant, j.Caller)
+		customers[id] = j.customer(w.tenant)
 	}
 	erased, err := w.erasures(slices.Collect(maps.Values(customers)))
 	if err != nil {
 		return err
 	}
 	var rows, tags [][]any
+	var silenced []string
 	for _, id := range ids {
 		j := journals[id]
 		if arrived, _ := j.span(); arrived != 0 && (j.Erased || arrived <= erased[customers[id]]) {
-			if !j.Erased {
-				changed[id], w.erased = true, w.erased+1
+			if delete(messages, id); !j.Erased {
+				changed[id], w.erased, silenced = true, w.erased+1, append(silenced, id)
 			}
 			w.discarded = append(w.discarded, j.erase()...)
 		}
@@ -129,6 +144,12 @@ func (w *writer) recordContacts(entries map[string][]journal) error {
 	}
 	err = w.insert("contacts (tenant, id, arrived, latest, customer, backwards, talked, gave_up, queue, journal)", rows,
 		replacing("tenant, id", "arrived", "latest", "customer", "backwards", "talked", "gave_up", "queue", "journal"))
+	if err == nil {
+		err = w.recordMessages(messages)
+	}
+	if err == nil {
+		err = w.deleteMessages(silenced)
+	}
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ const maxSimilar = 20
 
 // An Erasure says what was removed.
 type Erasure struct {
-	Contacts          int      `json:"contacts" doc:"How many contacts lost the customer's name and number."`
+	Contacts          int      `json:"contacts" doc:"How many contacts lost the customer's name, id and transcript."`
 	RecordingsDeleted int      `json:"recordings_deleted"`
 	RecordingsLeft    []string `json:"recordings_left" nullable:"false" doc:"Paths on the switch that this process could not delete. Delete them there."`
 	SimilarNumbers    []string `json:"similar_numbers" nullable:"false" doc:"Numbers that remain and end alike, as one with a country's code does. Erase those that are the same customer's."`
@@ -23,8 +23,8 @@ type Erasure struct {
 
 // Erase removes a customer from all that is recorded up to now. publish tells every other
 // database, and returns the time of that. If it fails, nothing is erased.
-func (db *DB) Erase(ctx context.Context, tenant, number string, publish func() (time.Time, error)) (Erasure, error) {
-	done, customer := Erasure{RecordingsLeft: []string{}, SimilarNumbers: []string{}}, Customer(tenant, number)
+func (db *DB) Erase(ctx context.Context, tenant, id string, publish func() (time.Time, error)) (Erasure, error) {
+	done, customer := Erasure{RecordingsLeft: []string{}, SimilarNumbers: []string{}}, CustomerOf(tenant, id)
 	var recordings []string
 	err := db.write(ctx, func(t *tx) error {
 		if _, err := db.lock(t, tenant); err != nil { // Or the feed could get there first, and the answer would be short.
@@ -41,7 +41,7 @@ func (db *DB) Erase(ctx context.Context, tenant, number string, publish func() (
 			return err
 		}
 		done.Contacts, recordings = w.erased, w.discarded
-		condition, args := endingIn(number)
+		condition, args := endingIn(id)
 		var text []byte
 		return t.each([]any{&text}, func() {
 			if j := db.decodeJournal(text); j != nil {

@@ -29,7 +29,7 @@ func (r *rig) mount() (file func(key string) string) {
 
 func (r *rig) erase(number string) Erasure {
 	return must(r.record().Erase(r.t.Context(), r.Tenant, number, func() (time.Time, error) {
-		r.Emit(routing.CustomerErased, routing.ErasureData{Customer: Customer(r.Tenant, number)})
+		r.Emit(routing.CustomerErased, routing.ErasureData{Customer: CustomerOf(r.Tenant, number)})
 		return r.Now, nil
 	}))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"strconv"
 	"strings"
 
 	"holdfast/acd"
@@ -45,6 +46,8 @@ func (n *news) sort(e acd.Event) (err error) {
 	switch family, step, _ := strings.Cut(kind, "."); {
 	case family == "contact":
 		return n.sortContact(e, step)
+	case kind == routing.ChatMessage, kind == routing.ChatRated:
+		return n.sortChat(e, kind)
 	case family == "agent":
 		return n.sortAgent(e)
 	case kind == "audit":
@@ -82,18 +85,39 @@ func (n *news) sortContact(e acd.Event, kind string) error {
 	case "ended":
 		s.Detail = name(string(data.Outcome))
 	}
-	return n.addStep(e, data.Key, data.CallerName, visit{
+	return n.addStep(e, journal{Key: data.Key, CallerName: data.CallerName, Chat: data.Chat, Gateway: name(data.Gateway)}, visit{
 		Number: data.Visit, Dialled: data.Dialled, Queue: name(data.Queue), Joined: micro(data.JoinedAt), Answered: micro(data.AnsweredAt),
 		Callback: data.Callback, Outbound: data.Outbound, Recording: data.Recording, Steps: []step{s},
 	})
 }
 
-func (n *news) addStep(e acd.Event, key, callerName string, v visit) error {
-	if key == "" || v.Joined != 0 && !sensible(v.Joined) || v.Answered != 0 && !sensible(v.Answered) {
+func (n *news) sortChat(e acd.Event, kind string) error {
+	var data struct {
+		routing.MessageData
+		Rating  int    `json:"rating"`
+		Comment string `json:"comment"`
+	}
+	if err := json.Unmarshal(e.Data, &data); err != nil {
+		return err
+	}
+	entry := journal{Key: data.Key, Chat: true, Gateway: name(data.Gateway), Comment: data.Comment}
+	s := step{Kind: rated, Agent: name(data.Agent), Detail: strconv.Itoa(data.Rating)}
+	if kind == routing.ChatMessage {
+		if s.Kind, s.Detail = said, name(string(data.From)); data.From != routing.FromAgent {
+			s.Agent = ""
+		}
+		entry.message = &Message{ID: data.ID, From: data.From, Agent: s.Agent, Text: data.Text, At: moment(micro(e.Time))}
+	}
+	return n.addStep(e, entry, visit{Number: data.Visit, Queue: name(data.Queue), Steps: []step{s}})
+}
+
+// addStep completes an entry, which has its event's key, with a visit of one step.
+func (n *news) addStep(e acd.Event, entry journal, v visit) error {
+	if entry.Key == "" || v.Joined != 0 && !sensible(v.Joined) || v.Answered != 0 && !sensible(v.Answered) {
 		return errSenseless
 	}
 	v.Steps[0].ID, v.Steps[0].At = digest(e.ID)[:10], micro(e.Time)
-	entry := journal{Key: recordKey(key, v.Number), Caller: CallerOf(key), CallerName: callerName, Visits: []visit{v}}
+	entry.Key, entry.Caller, entry.Visits = recordKey(entry.Key, v.Number), CallerOf(entry.Key), []visit{v}
 	id := digest("contact", entry.Key)
 	n.contacts[id] = append(n.contacts[id], entry)
 	return nil
@@ -114,7 +138,7 @@ func (n *news) sortAgent(e acd.Event) error {
 		state: routing.State(name(string(data.State))), reason: name(data.Reason), activity: routing.Activity(name(string(data.Activity))),
 	})
 	if w := data.WrappedUp; w != nil {
-		return n.addStep(e, w.Key, "", visit{Number: w.Visit, Steps: []step{{Kind: wrappedUp, Agent: agent, Seconds: w.Seconds}}})
+		return n.addStep(e, journal{Key: w.Key}, visit{Number: w.Visit, Steps: []step{{Kind: wrappedUp, Agent: agent, Seconds: w.Seconds}}})
 	}
 	return nil
 }

@@ -9,11 +9,13 @@ import (
 
 // Figures says what became of callers. Offered is the sum of Answered, Abandoned, Waiting and the fields from TimedOut to Lost.
 type Figures struct {
-	Calls     int `json:"calls" doc:"Incoming calls, each counted once, at its first queue or else in the total."`
-	Offered   int `json:"offered" doc:"Times that a caller joined the queue, or was turned away by it."`
-	Answered  int `json:"answered"`
-	Abandoned int `json:"abandoned"`
-	Waiting   int `json:"waiting" doc:"Offered, and not yet known to have been answered or to have left."`
+	Calls      int `json:"calls" doc:"Incoming calls, each counted once, at its first queue or else in the total."`
+	Chats      int `json:"chats" doc:"Chats, counted likewise, whatever the medium that is asked for."`
+	SelfServed int `json:"self_served" doc:"Chats that ended while the bot had them. Only in figures for all queues."`
+	Offered    int `json:"offered" doc:"Times that a caller joined the queue, or was turned away by it."`
+	Answered   int `json:"answered"`
+	Abandoned  int `json:"abandoned"`
+	Waiting    int `json:"waiting" doc:"Offered, and not yet known to have been answered or to have left."`
 
 	TimedOut         int `json:"timed_out"`
 	Closed           int `json:"closed"`
@@ -52,6 +54,12 @@ type Work struct {
 	WrapUpSeconds float64        `json:"wrap_up_seconds" doc:"In all."`
 	HandleSeconds *float64       `json:"handle_seconds,omitempty" doc:"The mean of talk, hold and wrap-up."`
 	Codes         map[string]int `json:"codes,omitempty" doc:"Conversations by wrap-up code."`
+
+	FirstReplySeconds *float64 `json:"first_reply_seconds,omitempty" doc:"The mean time from a chat's first joining a queue to an agent's first message. This and the rest are of chats, whatever the medium."`
+	Replies           int      `json:"replies" doc:"Agents' messages that a customer was waiting for."`
+	ReplySeconds      *float64 `json:"reply_seconds,omitempty" doc:"The mean wait for those, without the time in the queue."`
+	Ratings           int      `json:"ratings"`
+	Rating            *float64 `json:"rating,omitempty" doc:"The mean, from 1 to 5."`
 }
 
 // AgentTime is time by the clock, in each state and in each activity.
@@ -74,10 +82,13 @@ type sums struct {
 	longest  time.Duration
 }
 
-// add counts a row under the service level of its own queue.
-func (s *sums) add(stored []byte, level routing.ServiceLevel) {
+// add counts a row, but for the other medium's visits and work, under the service level of its own queue.
+func (s *sums) add(stored []byte, medium Medium, level routing.ServiceLevel) {
 	for c, amount := range decodeCounts(stored) {
-		s.count(c, amount, level)
+		chat := c.measure >= ofChats
+		if c.measure &^= ofChats; !c.measure.byMedium() || chat == (medium == OfChats) {
+			s.count(c, amount, level)
+		}
 	}
 }
 
@@ -108,7 +119,7 @@ func (s *sums) figures(level routing.ServiceLevel) Figures {
 	all := func(m measure) int { return int(s.total[m]) }
 	of := func(m measure, outcome routing.Outcome) int { return int(s.labelled[counter{m, string(outcome)}]) }
 	f := Figures{
-		Calls: all(calls), Offered: all(offered), Answered: all(answered), Abandoned: all(abandoned),
+		Calls: all(calls), Chats: all(chats), SelfServed: all(selfServed), Offered: all(offered), Answered: all(answered), Abandoned: all(abandoned),
 		Waiting:  all(offered) - all(answered) - all(abandoned) - all(otherwise),
 		TimedOut: of(otherwise, routing.TimedOut), Closed: of(otherwise, routing.QueueClosed), Exited: of(otherwise, routing.Exited),
 		CallbackRequests: of(otherwise, routing.WillCallBack), Lost: of(otherwise, routing.Lost),
@@ -134,6 +145,9 @@ func (s *sums) work() Work {
 		Rings: int(s.total[rings]), MissedRings: int(s.total[missedRings]), Handled: int(s.total[handled]),
 		TalkSeconds: seconds(talk), HoldSeconds: seconds(hold), WrapUpSeconds: seconds(wrapUp), HandleSeconds: mean(talk+hold+wrapUp, s.total[handled]),
 		Codes: byLabel(s, codes, func(n int64) int { return int(n) }),
+
+		FirstReplySeconds: mean(s.total[firstReplyTime], s.total[firstReplies]), Replies: int(s.total[replies]), ReplySeconds: mean(s.total[replyTime], s.total[replies]),
+		Ratings: int(s.total[ratings]), Rating: ratio(s.total[ratingPoints], s.total[ratings]),
 	}
 }
 

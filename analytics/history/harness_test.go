@@ -114,7 +114,7 @@ func (r *rig) callback(number, queue string) string {
 	panic("no callback")
 }
 
-var tables = []string{"tenants", "contacts", "tags", "agent_steps", "agents", "long_stretches", "totals", "gaps", "audit", "erasures", "discards"}
+var tables = []string{"tenants", "contacts", "messages", "tags", "agent_steps", "agents", "long_stretches", "totals", "gaps", "audit", "erasures", "discards"}
 
 // dump returns every row of these tables, but for totals that have come to nothing.
 func dump(t testing.TB, db *DB, tables ...string) (lines []string) {

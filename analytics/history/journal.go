@@ -18,6 +18,8 @@ const (
 	erasedPrefix = "erased:"
 	// wrappedUp is the step that an agent's event adds to a contact.
 	wrappedUp = "wrapped_up"
+	// said and rated are the steps of a chat's message and of its rating.
+	said, rated = "said", "rated"
 )
 
 // A journal is all that is known of one contact, as it is stored.
@@ -27,6 +29,13 @@ type journal struct {
 	CallerName string  `json:"name,omitempty"`
 	Erased     bool    `json:"erased,omitempty"`
 	Visits     []visit `json:"visits"`
+	Chat       bool    `json:"chat,omitempty"`
+	Gateway    string  `json:"gateway,omitempty"`
+	// Comment came with the rating.
+	Comment string `json:"comment,omitempty"`
+
+	// message is in an entry whose step is one. The journal keeps only the step.
+	message *Message
 }
 
 // A visit holds what each of its events repeats, so that a lost event loses little.
@@ -50,13 +59,13 @@ type step struct {
 	Agent string       `json:"a,omitempty"`
 	Round int          `json:"r,omitempty"`
 	Role  routing.Role `json:"role,omitempty"`
-	// Detail is a class, a cause, an outcome or a code, and Seconds a priority or the length of a wrap-up.
+	// Detail is a class, a cause, an outcome, a code, a speaker or a rating, and Seconds a priority or the length of a wrap-up.
 	Detail  string  `json:"d,omitempty"`
 	Seconds float64 `json:"s,omitempty"`
 }
 
 // stepOrder settles the order of steps that have the same time.
-var stepOrder = []string{"arrived", "queued", "reranked", "resumed", "offered", "answered", "joined", "missed", "left", "handed_over", "retrieved", "held", "ended", "coded", wrappedUp}
+var stepOrder = []string{"arrived", "queued", "reranked", "resumed", "offered", "answered", "joined", "missed", "left", "handed_over", "retrieved", "held", said, "ended", "coded", wrappedUp, rated}
 
 func compareSteps(a, b step) int {
 	return cmp.Or(cmp.Compare(a.At, b.At), slices.Index(stepOrder, a.Kind)-slices.Index(stepOrder, b.Kind), a.Round-b.Round, strings.Compare(a.ID, b.ID))
@@ -94,6 +103,7 @@ func (j *journal) add(entry journal) bool {
 	at, _ := slices.BinarySearchFunc(v.Steps, s, compareSteps)
 	v.Steps = slices.Insert(v.Steps, at, s)
 	j.Key, j.Caller, j.CallerName = cmp.Or(j.Key, entry.Key), cmp.Or(j.Caller, entry.Caller), cmp.Or(j.CallerName, entry.CallerName)
+	j.Chat, j.Gateway, j.Comment = j.Chat || entry.Chat, cmp.Or(j.Gateway, entry.Gateway), cmp.Or(j.Comment, entry.Comment)
 	v.Dialled, v.Queue, v.Recording = cmp.Or(v.Dialled, next.Dialled), cmp.Or(v.Queue, next.Queue), cmp.Or(v.Recording, next.Recording)
 	v.Joined, v.Answered = cmp.Or(v.Joined, next.Joined), cmp.Or(v.Answered, next.Answered)
 	v.Callback, v.Outbound = v.Callback || next.Callback, v.Outbound || next.Outbound
@@ -103,11 +113,18 @@ func (j *journal) add(entry journal) bool {
 // erase leaves only what the figures need, and returns the recordings that it has forgotten.
 func (j *journal) erase() []string {
 	recordings := j.recordings()
-	j.Key, j.Caller, j.CallerName, j.Erased = erasedPrefix+idOf(j.Key), "", "", true
+	j.Key, j.Caller, j.CallerName, j.Comment, j.Erased = erasedPrefix+idOf(j.Key), "", "", "", true
 	for i := range j.Visits {
 		j.Visits[i].Recording, j.Visits[i].Dialled = "", "" // A direct number can be one customer's own.
 	}
 	return recordings
+}
+
+func (j *journal) customer(tenant string) string {
+	if j.Erased {
+		return ""
+	}
+	return CustomerBehind(tenant, j.Key, j.Chat)
 }
 
 func (j *journal) recordings() (paths []string) {

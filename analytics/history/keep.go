@@ -25,10 +25,10 @@ const (
 var storedErasures = acd.Table[time.Time]{Name: "erasure", Limit: 100_000}
 
 // Publish has routing forget a customer, and tells every reader of events, now and later, to do the same.
-func Publish(ctx context.Context, t *acd.Tenant, number string) (at time.Time, err error) {
-	customer := Customer(t.Name(), number)
+func Publish(ctx context.Context, t *acd.Tenant, id string) (at time.Time, err error) {
+	customer := CustomerOf(t.Name(), id)
 	err = t.Transact(ctx, func(tx *acd.Tx) error {
-		if err := tx.EraseCustomer(Plain(number), customer); err != nil {
+		if err := tx.EraseCustomer(spelling(id), customer); err != nil {
 			return err
 		}
 		at = tx.Events[len(tx.Events)-1].Time

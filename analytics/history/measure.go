@@ -1,7 +1,6 @@
 package history
 
 import (
-	"cmp"
 	"strconv"
 	"time"
 
@@ -21,23 +20,35 @@ func waitOf(label string) time.Duration {
 
 // countContact adds what a contact counts for, or with a sign of -1 takes it away.
 func (l *ledger) countContact(j *journal, sign int64) {
+	var medium measure
+	if j.Chat {
+		medium = ofChats
+		l.countReplies(j, sign)
+	}
 	for i := range j.Visits {
 		v := &j.Visits[i]
-		l.countVisit(v, sign)
+		l.countVisit(v, medium, sign)
 		for _, leg := range v.legs() {
-			l.countLeg(v.Queue, leg, sign)
+			l.countLeg(v.Queue, leg, medium, sign)
 		}
 	}
 }
 
-// countVisit files all of a visit under the moment that it joined its queue, so that each interval adds up by itself.
-func (l *ledger) countVisit(v *visit, sign int64) {
-	at := v.Steps[0].At
-	if v.incoming() {
-		at = cmp.Or(v.Joined, at)
+// filedAt is the moment that a visit joined its queue, or else began.
+func (v *visit) filedAt() int64 {
+	if v.incoming() && v.Joined != 0 {
+		return v.Joined
 	}
+	return v.Steps[0].At
+}
+
+// countVisit files all of a visit under the moment that it joined its queue, so that each interval adds up by itself.
+func (l *ledger) countVisit(v *visit, medium measure, sign int64) {
 	add := func(m measure, label string, amount int64) {
-		l.add(byQueue, v.Queue, at, counter{m, label}, sign*amount)
+		if m.byMedium() {
+			m += medium
+		}
+		l.add(byQueue, v.Queue, v.filedAt(), counter{m, label}, sign*amount)
 	}
 	outcome, _ := v.ending()
 	if !v.incoming() {
@@ -48,7 +59,10 @@ func (l *ledger) countVisit(v *visit, sign int64) {
 		return
 	}
 	if v.Number == 1 && (v.Joined != 0 || v.find("arrived").At != 0 || outcome != "") {
-		add(calls, "", 1)
+		add(map[measure]measure{0: calls, ofChats: chats}[medium], "", 1)
+	}
+	if outcome == routing.SelfServed {
+		add(selfServed, "", 1)
 	}
 	if v.Joined == 0 {
 		if outcome != "" {
@@ -70,13 +84,13 @@ func (l *ledger) countVisit(v *visit, sign int64) {
 }
 
 // countLeg files an agent's work under the moment of its ring, the same for the queue as for the agent.
-func (l *ledger) countLeg(queue string, leg *leg, sign int64) {
+func (l *ledger) countLeg(queue string, leg *leg, medium measure, sign int64) {
 	if !leg.works() || queue == "" {
 		return
 	}
 	add := func(m measure, label string, amount int64) {
-		l.add(byQueue, queue, leg.offered, counter{m, label}, sign*amount)
-		l.add(byAgent, leg.agent+apart+queue, leg.offered, counter{m, label}, sign*amount)
+		l.add(byQueue, queue, leg.offered, counter{m + medium, label}, sign*amount)
+		l.add(byAgent, leg.agent+apart+queue, leg.offered, counter{m + medium, label}, sign*amount)
 	}
 	add(rings, "", 1)
 	if leg.missed.Blames() {

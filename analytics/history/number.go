@@ -1,19 +1,10 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/width"
-
 	"holdfast/routing"
-)
-
-var (
-	// typedNumber is a number as people write it. "(0)" is the trunk prefix that a caller from abroad leaves out.
-	typedNumber = regexp.MustCompile(`^\s*(?i:tel:)?[+\d\s\p{Z}\p{Pd}\p{Cf}()./]+$`)
-	notDialled  = regexp.MustCompile(`\(0\)|\D`)
 )
 
 // Plain returns a number's digits without the zeros that lead it, so that +44 20 and 004420
@@ -26,12 +17,7 @@ func Plain(number string) string {
 }
 
 // digitsOf returns nothing for a text that is not a number.
-func digitsOf(number string) string {
-	if number = width.Narrow.String(number); !typedNumber.MatchString(number) {
-		return ""
-	}
-	return name(notDialled.ReplaceAllString(number, ""))
-}
+func digitsOf(number string) string { return name(routing.Digits(number)) }
 
 // Customer stands for a number without showing it. It is empty for a withheld one.
 func Customer(tenant, number string) string {
@@ -39,6 +25,34 @@ func Customer(tenant, number string) string {
 		return digest("customer", tenant, number)
 	}
 	return ""
+}
+
+// CustomerOf is Customer for the id that a site gives a chat's customer, which may be a number or any other text.
+func CustomerOf(tenant, id string) string {
+	if id == "" || id == routing.Anonymous {
+		return ""
+	}
+	return digest("customer", tenant, spelling(id))
+}
+
+// spelling makes the ways of writing one number the same. Other ids are exact, since a platform's may differ only in case.
+func spelling(id string) string {
+	if plain := Plain(id); routing.Identifies(plain) {
+		return plain
+	}
+	return id
+}
+
+// CustomerBehind returns the customer of a contact's key. An anonymous chat is a customer of its own, whose id is that key.
+func CustomerBehind(tenant, key string, chat bool) string {
+	switch caller := CallerOf(key); {
+	case !chat:
+		return Customer(tenant, caller)
+	case caller == routing.Anonymous:
+		return CustomerOf(tenant, key)
+	default:
+		return CustomerOf(tenant, caller)
+	}
 }
 
 // backwards lets an index find numbers by how they end.

@@ -8,14 +8,15 @@ import (
 	"holdfast/routing"
 )
 
-// A PastContact is one call, callback or click-to-call, with all of its visits. It may still be going on.
+// A PastContact is one call, callback, click-to-call or chat, with all of its visits. It may still be going on.
 type PastContact struct {
 	Key        string    `json:"key" doc:"A callback's has @ and its visit after the live key."`
 	Caller     string    `json:"caller"`
 	CallerName string    `json:"caller_name"`
 	Dialled    string    `json:"dialled"`
+	Medium     Medium    `json:"medium" enum:"call,chat"`
 	Direction  string    `json:"direction" enum:"inbound,callback,outbound"`
-	Erased     bool      `json:"erased" doc:"The customer's name, number and recordings have been removed."`
+	Erased     bool      `json:"erased" doc:"The customer's name, number, recordings and messages have been removed."`
 	ArrivedAt  time.Time `json:"arrived_at"`
 	EndedAt    time.Time `json:"ended_at,omitzero"`
 
@@ -27,7 +28,22 @@ type PastContact struct {
 
 	Visits   []PastVisit `json:"visits" nullable:"false"`
 	Timeline []Step      `json:"timeline,omitempty" nullable:"false" doc:"Not in lists."`
+
+	ChatID   string    `json:"chat_id,omitempty"`
+	Gateway  string    `json:"gateway,omitempty"`
+	Rating   int       `json:"rating,omitempty" doc:"The customer's, from 1 to 5."`
+	Comment  string    `json:"comment,omitempty" doc:"What came with the rating. Not in lists."`
+	Messages []Message `json:"messages,omitempty" nullable:"false" doc:"A chat's transcript. Not in lists, nor for read-only users."`
 }
+
+// A Medium tells calls from chats.
+type Medium string
+
+// The media.
+const (
+	OfCalls Medium = "call"
+	OfChats Medium = "chat"
+)
 
 // A PastVisit is a contact's time in one queue, or in the menu if it reached none.
 type PastVisit struct {
@@ -61,12 +77,12 @@ type Round struct {
 type Step struct {
 	Time    time.Time    `json:"time"`
 	Visit   int          `json:"visit"`
-	Type    string       `json:"type" doc:"The event's type after holdfast.contact., or wrapped_up."`
+	Type    string       `json:"type" doc:"The event's type after holdfast.contact., wrapped_up or rated."`
 	Queue   string       `json:"queue"`
 	Agent   string       `json:"agent,omitempty"`
 	Round   int          `json:"round,omitempty"`
 	Role    routing.Role `json:"role,omitempty"`
-	Detail  string       `json:"detail,omitempty" doc:"The cause of missed, the outcome of ended, the code of coded, or the class of queued and reranked."`
+	Detail  string       `json:"detail,omitempty" doc:"The cause of missed, the outcome of ended, the code of coded, the rating of rated, or the class of queued and reranked."`
 	Seconds float64      `json:"seconds,omitempty" doc:"The priority of queued and reranked, or the length of wrapped_up."`
 }
 
@@ -82,6 +98,12 @@ func (v *visit) talk() int64 {
 func (j *journal) present(s Scope, timeline bool) *PastContact {
 	arrived, _ := j.span()
 	c := &PastContact{Key: j.Key, Caller: j.Caller, CallerName: j.CallerName, Dialled: j.Visits[0].Dialled, Erased: j.Erased, Direction: "inbound", ArrivedAt: moment(arrived)}
+	if c.Medium = OfCalls; j.Chat {
+		c.Medium, c.Gateway = OfChats, j.Gateway
+	}
+	if j.Chat && !j.Erased {
+		c.ChatID = j.chatID()
+	}
 	if j.Visits[0].Outbound {
 		c.Direction = "outbound"
 	} else if j.Visits[0].Callback {
@@ -97,10 +119,10 @@ func (j *journal) present(s Scope, timeline bool) *PastContact {
 			v.Steps = slices.DeleteFunc(v.Steps, func(s step) bool { return s.Role == routing.Listen })
 		}
 		out, agent := v.present()
-		wait, talk = wait+v.wait(), talk+v.talk()
+		wait, talk, c.Rating = wait+v.wait(), talk+v.talk(), cmp.Or(c.Rating, v.find(rated).rating())
 		c.Visits, c.Queue, c.Agent, c.Outcome, c.EndedAt = append(c.Visits, out), cmp.Or(v.Queue, c.Queue), cmp.Or(agent, c.Agent), out.Outcome, out.EndedAt
 		for _, s := range v.Steps {
-			if timeline {
+			if timeline && s.Kind != said {
 				c.Timeline = append(c.Timeline, Step{moment(s.At), v.Number, s.Kind, v.Queue, s.Agent, s.Round, s.Role, s.Detail, s.Seconds})
 			}
 		}

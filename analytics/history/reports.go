@@ -21,6 +21,8 @@ type Scope struct {
 	Queues []string
 	// Unmonitored leaves out of a contact that anyone listened to it.
 	Unmonitored bool
+	// Wordless leaves out of a chat what was written in it.
+	Wordless bool
 }
 
 func (s Scope) has(queue string) bool { return len(s.Queues) == 0 || slices.Contains(s.Queues, queue) }
@@ -30,6 +32,8 @@ type Question struct {
 	Scope
 	Period
 	Config *routing.Config
+	// Medium is whose visits and work count. Empty is calls.
+	Medium Medium
 	// Witness, if set, is from the function of that name.
 	Witness time.Time
 }
@@ -138,8 +142,8 @@ func (db *DB) Queues(ctx context.Context, q Question) (r QueueReport, err error)
 	queues, total := group{}, sums{}
 	r.Coverage, err = db.report(ctx, q, func(t *tx, _ Coverage) error {
 		return t.scanQueues(q, q.whole(), func(_ int, queue string, stored []byte, level routing.ServiceLevel) {
-			total.add(stored, level)
-			queues.of(queue).add(stored, level)
+			total.add(stored, q.Medium, level)
+			queues.of(queue).add(stored, q.Medium, level)
 		})
 	})
 	delete(queues, "")
@@ -178,7 +182,7 @@ func (db *DB) Agents(ctx context.Context, q Question, members map[string]bool) (
 	r.Coverage, err = db.report(ctx, q, func(t *tx, covered Coverage) error {
 		err := t.scan(q.Tenant, byAgent, q.whole(), func(_ int, row string, stored []byte) {
 			if agent, queue, _ := strings.Cut(row, apart); len(stored) > 0 && (queue == "" || q.has(queue)) {
-				agents.of(agent).add(stored, level)
+				agents.of(agent).add(stored, q.Medium, level)
 				worked[agent] = worked[agent] || queue != ""
 			}
 		})
@@ -214,11 +218,11 @@ func (db *DB) Intervals(ctx context.Context, q Question, interval time.Duration,
 	site, timed := q.Config.ServiceLevelOf(""), len(q.Queues) == 0 && !eachQueue
 	r.Coverage, err = db.report(ctx, q, func(t *tx, covered Coverage) error {
 		err := t.scanQueues(q, edges, func(i int, queue string, stored []byte, level routing.ServiceLevel) {
-			if total.add(stored, level); !eachQueue {
-				intervals[i][""].add(stored, level)
+			if total.add(stored, q.Medium, level); !eachQueue {
+				intervals[i][""].add(stored, q.Medium, level)
 			} else if queue != "" && rows <= maxRows {
 				rows -= len(intervals[i])
-				intervals[i].of(queue).add(stored, level)
+				intervals[i].of(queue).add(stored, q.Medium, level)
 				rows += len(intervals[i])
 			}
 		})

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 )
@@ -74,6 +75,9 @@ func (w *writer) expireContacts() (more bool, err error) {
 		}
 	}
 	if err := w.discard(); err != nil {
+		return false, err
+	}
+	if err := w.deleteMessages(slices.Collect(maps.Keys(journals))); err != nil {
 		return false, err
 	}
 	return true, w.exec("DELETE FROM contacts WHERE tenant = ? AND id IN "+placeholders(len(journals)), ids...)

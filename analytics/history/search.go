@@ -17,6 +17,8 @@ type Search struct {
 	Number, Customer string
 	// Agent talked to the caller. Outcome is that of any visit.
 	Agent, Outcome string
+	// Medium is empty for both.
+	Medium Medium
 }
 
 // Contacts lists contacts by when they arrived, and returns the next page's cursor.
@@ -33,6 +35,9 @@ func (db *DB) Contacts(ctx context.Context, s Search) (contacts []PastContact, n
 		for _, queue := range s.Queues {
 			tags[len(tags)-1] = append(tags[len(tags)-1], queueTag(queue))
 		}
+	}
+	if s.Medium == OfChats {
+		tags = append(tags, []string{everyChatTag})
 	}
 	var w where
 	from, at, id := "contacts c", "c.arrived", "c.id"
@@ -51,8 +56,12 @@ func (db *DB) Contacts(ctx context.Context, s Search) (contacts []PastContact, n
 	if s.Customer != "" {
 		w.add("c.customer = ?", s.Customer)
 	}
+	tagged := "EXISTS (SELECT 1 FROM tags o WHERE o.tenant = c.tenant AND o.at = " + at + " AND o.id = " + id + " AND o.tag IN "
 	for _, list := range tags {
-		w.add("EXISTS (SELECT 1 FROM tags o WHERE o.tenant = c.tenant AND o.at = "+at+" AND o.id = "+id+" AND o.tag IN "+placeholders(len(list))+")", values(list)...)
+		w.add(tagged+placeholders(len(list))+")", values(list)...)
+	}
+	if s.Medium == OfCalls {
+		w.add("NOT "+tagged+"(?))", everyChatTag)
 	}
 	rest, err := w.page(s.Page, at, id)
 	if err != nil {
@@ -85,16 +94,27 @@ func (db *DB) journal(ctx context.Context, tenant, key string) (j *journal, err 
 	return j, err
 }
 
-// Contact returns one contact, with its timeline.
+// Contact returns one contact, with its timeline and any transcript.
 func (db *DB) Contact(ctx context.Context, s Scope, key string) (*PastContact, error) {
 	j, err := db.journal(ctx, s.Tenant, key)
 	if err != nil {
 		return nil, err
 	}
-	if c := j.present(s, true); c != nil {
-		return c, nil
+	return db.show(ctx, s, j)
+}
+
+func (db *DB) show(ctx context.Context, s Scope, j *journal) (c *PastContact, err error) {
+	if c = j.present(s, true); c == nil {
+		return nil, ErrNoContact
 	}
-	return nil, ErrNoContact
+	if j.Chat && !s.Wordless {
+		c.Comment = j.Comment
+		err = db.view(ctx, func(t *tx) (err error) {
+			c.Messages, err = t.transcript(s, j)
+			return err
+		})
+	}
+	return c, err
 }
 
 // An UnreturnedCall is the last time that a customer hung up in a queue, if they have talked to nobody since.

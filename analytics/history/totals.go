@@ -35,28 +35,41 @@ const apart = "\x1f"
 type measure byte
 
 const (
-	calls        measure = 1
-	offered      measure = 2
-	answered     measure = 3 // by waitLabel
-	abandoned    measure = 4 // by waitLabel
-	otherwise    measure = 5 // by outcome
-	answerWait   measure = 6
-	abandonWait  measure = 7
-	endedInMenu  measure = 8  // by outcome
-	calledBack   measure = 9  // by outcome
-	calledOut    measure = 10 // by outcome
-	rings        measure = 11
-	missedRings  measure = 12
-	handled      measure = 13
-	talkTime     measure = 14
-	holdTime     measure = 15
-	wrapUpTime   measure = 16
-	codes        measure = 17 // by code
-	readyTime    measure = 18
-	pausedTime   measure = 19 // by reason
-	activityTime measure = 20 // by activity
-	lastMeasure          = activityTime
+	calls          measure = 1
+	offered        measure = 2
+	answered       measure = 3 // by waitLabel
+	abandoned      measure = 4 // by waitLabel
+	otherwise      measure = 5 // by outcome
+	answerWait     measure = 6
+	abandonWait    measure = 7
+	endedInMenu    measure = 8  // by outcome
+	calledBack     measure = 9  // by outcome
+	calledOut      measure = 10 // by outcome
+	rings          measure = 11
+	missedRings    measure = 12
+	handled        measure = 13
+	talkTime       measure = 14
+	holdTime       measure = 15
+	wrapUpTime     measure = 16
+	codes          measure = 17 // by code
+	readyTime      measure = 18
+	pausedTime     measure = 19 // by reason
+	activityTime   measure = 20 // by activity
+	chats          measure = 21
+	selfServed     measure = 22
+	firstReplies   measure = 23
+	firstReplyTime measure = 24
+	replies        measure = 25
+	replyTime      measure = 26
+	ratings        measure = 27
+	ratingPoints   measure = 28
+	lastMeasure            = ratingPoints
+
+	// ofChats is added to the measures from offered to codes, which are kept for calls and for chats apart.
+	ofChats measure = 128
 )
+
+func (m measure) byMedium() bool { return m >= offered && m <= codes }
 
 type counter struct {
 	measure measure

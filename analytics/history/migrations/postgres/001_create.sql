@@ -29,7 +29,16 @@ CREATE INDEX contacts_by_customer ON contacts (tenant, customer, gave_up, talked
 CREATE INDEX contacts_by_number ON contacts (tenant, backwards, arrived);
 CREATE INDEX contacts_given_up ON contacts (tenant, gave_up, id) WHERE gave_up > 0;
 
--- Finds a contact by queue, agent or outcome, and an audit entry by customer.
+-- The words of each step of a chat's journal that is a message.
+CREATE TABLE messages (
+    tenant TEXT COLLATE "C" NOT NULL,
+    contact TEXT COLLATE "C" NOT NULL,
+    step TEXT COLLATE "C" NOT NULL,
+    message TEXT NOT NULL,
+    PRIMARY KEY (tenant, contact, step)
+);
+
+-- Finds a contact by queue, agent, outcome or chat id, and an audit entry by customer.
 CREATE TABLE tags (
     tenant TEXT COLLATE "C" NOT NULL,
     tag TEXT COLLATE "C" NOT NULL,

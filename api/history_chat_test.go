@@ -1,0 +1,77 @@
+package api_test
+
+import (
+	"net/url"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/require"
+
+	"holdfast/acd"
+	"holdfast/analytics/history"
+	"holdfast/api"
+	"holdfast/routing"
+)
+
+// wrote has agent a accept a customer's chat and answer it, and returns its key.
+func (s site) wrote(customer string, closed bool) (key string) {
+	s.change(func(c *routing.Change) {
+		require.NoError(s.t, c.SetState("a", routing.Ready, ""))
+		key = must(c.OpenChat(routing.Opening{ID: uuid.NewString(), Customer: customer, To: routing.Destination{Queue: "sales"}}))
+	})
+	s.change(func(c *routing.Change) {
+		offered := c.Floor().Dispatch(s.Options.Service.Tenant(acd.DefaultTenant).Now(), 1, uuid.NewString)
+		c.Records, c.Events = offered.Records, offered.Events
+	})
+	s.change(func(c *routing.Change) {
+		require.NoError(s.t, c.AcceptChat(key, "a"))
+		must(c.Say(key, routing.Message{ID: "1", From: routing.FromCustomer, Text: "my address"}))
+		must(c.Say(key, routing.Message{ID: "1", From: routing.FromAgent, Text: "noted"}))
+		if closed {
+			require.NoError(s.t, c.CloseChat(key))
+			require.NoError(s.t, c.RateChat(key, 5, "kind"))
+		}
+	})
+	return key
+}
+
+func TestAnAgentSeesTheHistoryOfThoseWhoseChatsTheyHold(t *testing.T) {
+	s := newSite(t)
+	agent := s.token(api.RoleAgent, "a")
+	call, sip := s.talked("+5550100", "1", 0), s.talked("Shopper", "2", 0)
+	earlier, other, anonymous := s.wrote("Shopper", true), s.wrote("shopper", true), s.wrote("", true)
+	named, numbered, unnamed := s.wrote("Shopper", false), s.wrote("555 0100", false), s.wrote("", false)
+	s.recorded("")
+	require.Equal(t, []string{named, earlier}, s.found(agent, "customer=Shopper"))
+	require.Equal(t, []string{numbered, call}, s.found(agent, "number="+url.QueryEscape("555 0100")))
+	require.Equal(t, []string{unnamed}, s.found(agent, "customer=anonymous"))
+	require.Empty(t, s.found(admin, "customer=anonymous"))
+	require.Equal(t, []string{call}, s.found(admin, "customer=5550100&medium=call"))
+	require.Len(t, decode[history.PastContact](t, s.expect(200, agent, pastPath(earlier), "")).Messages, 2)
+	for _, route := range []string{"GET /v1/history/contacts?customer=shopper", pastPath(other), pastPath(anonymous), pastPath(sip)} {
+		s.expect(403, agent, route, "")
+	}
+}
+
+func TestAPastTranscriptIsGuardedAndCanBeErased(t *testing.T) {
+	s := newSite(t)
+	key := s.wrote("Shopper", true)
+	s.recorded("")
+	require.NotRegexp(t, "my address|kind", s.expect(200, s.token(api.RoleReadOnly, ""), pastPath(key), "").body)
+	past := decode[history.PastContact](t, s.expect(200, admin, pastPath(key), ""))
+	require.Equal(t, []string{"my address", "kind"}, []string{past.Messages[0].Text, past.Comment})
+	// AUDIT
+
+	days := "&from=" + past.ArrivedAt.Format(time.DateOnly)
+	for query, offered := range map[string]string{"": "0", "&medium=chat": "1"} {
+		require.Subset(t, s.table("GET /v1/reports/queues.csv?queue=sales" + days + query)[0], map[string]string{"chats": "1", "offered": offered, "replies": "1", "rating": "5"})
+	}
+
+	for _, body := range []string{`{}`, `{"number": "Shopper"}`, `{"customer": "anonymous"}`, `{"customer": "Shopper", "number": "5550100"}`} {
+		s.expect(422, admin, "POST /v1/history/erasures", body)
+	}
+	require.Equal(t, 1, decode[history.Erasure](t, s.expect(200, admin, "POST /v1/history/erasures", `{"customer": "Shopper"}`)).Contacts)
+	s.expect(404, admin, pastPath(key), "")
+	s.Options.Service.Tenant(acd.DefaultTenant).Peek(func(f *routing.Floor) { require.Empty(t, f.Transcript(past.ChatID, 0)) })
+}
