@@ -124,7 +124,7 @@ func (t *Tenant) measure(set func(name string, value float64, labels ...string))
 	}
 	agents := map[kind]float64{}
 	for a := range t.state.floor.Agents() {
-		agents[kind{a.State, a.Activity}]++
+		agents[kind{a.State, a.Doing()}]++
 	}
 	for k, count := range agents {
 		set("agents", count, string(k.State), string(k.Activity))

@@ -220,8 +220,10 @@ func (s *server) getPastContact(ctx context.Context, in *ContactPath) (*reply[*h
 		return nil, err
 	case contact.Medium == history.OfCalls && !mayBeCall:
 		return nil, errNotTheirCaller
+	case len(contact.Messages) > 0 && principalOf(ctx).Role != RoleAgent:
+		err = s.auditReading(ctx, contact.ChatID)
 	}
-	return &reply[*history.PastContact]{contact}, nil
+	return &reply[*history.PastContact]{contact}, err
 }
 
 func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[history.Erasure], error) {

@@ -61,7 +61,7 @@ func TestAPastTranscriptIsGuardedAndCanBeErased(t *testing.T) {
 	require.NotRegexp(t, "my address|kind", s.expect(200, s.token(api.RoleReadOnly, ""), pastPath(key), "").body)
 	past := decode[history.PastContact](t, s.expect(200, admin, pastPath(key), ""))
 	require.Equal(t, []string{"my address", "kind"}, []string{past.Messages[0].Text, past.Comment})
-	// AUDIT
+	require.Equal(t, past.ChatID, s.recorded("action=read-transcript")[0].Target)
 
 	days := "&from=" + past.ArrivedAt.Format(time.DateOnly)
 	for query, offered := range map[string]string{"": "0", "&medium=chat": "1"} {
