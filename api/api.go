@@ -28,6 +28,8 @@ import (
 	"holdfast/analytics/history"
 	"holdfast/api/console"
 	"holdfast/chat"
+	"holdfast/plugin"
+	"holdfast/ticket"
 	"holdfast/webhook"
 )
 
@@ -66,6 +68,8 @@ type server struct {
 	boards  boards
 	// largeReports has a place for each that may be in memory.
 	largeReports chan struct{}
+	tickets      *ticket.Register
+	plugins      *plugin.Client
 }
 
 // Handler returns a process's HTTP routes.
@@ -102,6 +106,7 @@ func Handler(o Options) http.Handler {
 		s.historyRoutes()
 		s.reportRoutes()
 		s.webhookRoutes()
+		s.workbenchRoutes()
 		console.Register(s.mux)
 	}
 	return s

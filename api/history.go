@@ -45,6 +45,12 @@ type ErasureRequest struct {
 	Customer string `json:"customer,omitempty" maxLength:"300" doc:"The id that their chats have, or the key of an anonymous chat."`
 }
 
+// An Erasure says what was removed.
+type Erasure struct {
+	history.Erasure
+	Tickets int `json:"tickets" doc:"How many were deleted, with their comments."`
+}
+
 type erasureRequest struct {
 	Scope
 	Body ErasureRequest
@@ -226,7 +232,7 @@ func (s *server) getPastContact(ctx context.Context, in *ContactPath) (*reply[*h
 	return &reply[*history.PastContact]{contact}, err
 }
 
-func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[history.Erasure], error) {
+func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[Erasure], error) {
 	p, err := s.past(ctx, in.Scope, "")
 	if err != nil {
 		return nil, err
@@ -238,7 +244,11 @@ func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[
 	}
 	aim(ctx, customer)
 	done, err := s.History.Erase(ctx, p.Tenant, id, func() (time.Time, error) { return history.Publish(ctx, p.tenant, id) })
-	return &reply[history.Erasure]{done}, err
+	if err != nil {
+		return nil, err
+	}
+	tickets, err := s.tickets.Erase(ctx, p.tenant, customer)
+	return &reply[Erasure]{Erasure{done, tickets}}, err
 }
 
 func (s *server) listAudit(ctx context.Context, in *auditRequest) (*reply[List[history.AuditEntry]], error) {

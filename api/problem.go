@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -28,7 +29,7 @@ func (s *server) problem(operation string, err error) error {
 	if _, known := errors.AsType[huma.StatusError](err); known {
 		return err
 	}
-	if problem := s.historyProblem(err); problem != nil {
+	if problem := cmp.Or(s.historyProblem(err), workbenchProblem(err)); problem != nil {
 		return problem
 	}
 	switch {

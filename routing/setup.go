@@ -46,7 +46,7 @@ func canonical(v any) []byte {
 // A Difference is one thing that applying a configuration does, or cannot do.
 type Difference struct {
 	Action string `json:"action" enum:"add,change,remove,conflict"`
-	Kind   string `json:"kind" enum:"queue,number,hours,class,site,agent,gateway"`
+	Kind   string `json:"kind" enum:"queue,number,hours,class,site,agent,gateway,department,plugin"`
 	Name   string `json:"name"`
 }
 
@@ -63,7 +63,7 @@ func (c *Change) Configure(file Config, force bool) (differences []Difference, a
 		last = *s
 	}
 	digest := file.digest()
-	file.Gateways = revealed(file.Gateways, &last.Config)
+	file.Gateways, file.Plugins = revealed(file.Gateways, &last.Config), revealedPlugins(file.Plugins, &last.Config)
 	m, id := &merger{force: force}, func(p Profile) string { return p.ID }
 	var agents []Profile
 	for _, name := range union(byName(last.File.Agents, id), byName(file.Agents, id)) {
@@ -79,6 +79,8 @@ func (c *Change) Configure(file Config, force bool) (differences []Difference, a
 		Site:    merge(m, "site", []Site{last.File.Site}, []Site{last.Site}, []Site{file.Site}, func(Site) string { return "site" })[0],
 	}
 	next.Gateways = merge(m, "gateway", last.File.Gateways, last.Gateways, file.Gateways, func(g Gateway) string { return g.Name })
+	next.Departments = merge(m, "department", last.File.Departments, last.Departments, file.Departments, func(d Department) string { return d.Name })
+	next.Plugins = merge(m, "plugin", last.File.Plugins, last.Plugins, file.Plugins, func(p Plugin) string { return p.Name })
 	profiles := byName(merge(m, "agent", last.File.Agents, agents, file.Agents, id), id)
 	for _, fault := range next.Faults() {
 		m.differences = append(m.differences, Difference{Conflict, fault.Kind, fault.Name})
