@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"errors"
 	"net/url"
 	"testing"
 	"time"
@@ -16,23 +17,29 @@ import (
 
 // wrote has agent a accept a customer's chat and answer it, and returns its key.
 func (s site) wrote(customer string, closed bool) (key string) {
-	s.change(func(c *routing.Change) {
-		require.NoError(s.t, c.SetState("a", routing.Ready, ""))
-		key = must(c.OpenChat(routing.Opening{ID: uuid.NewString(), Customer: customer, To: routing.Destination{Queue: "sales"}}))
-	})
-	s.change(func(c *routing.Change) {
-		offered := c.Floor().Dispatch(s.Options.Service.Tenant(acd.DefaultTenant).Now(), 1, uuid.NewString)
-		c.Records, c.Events = offered.Records, offered.Events
-	})
-	s.change(func(c *routing.Change) {
-		require.NoError(s.t, c.AcceptChat(key, "a"))
-		must(c.Say(key, routing.Message{ID: "1", From: routing.FromCustomer, Text: "my address"}))
-		must(c.Say(key, routing.Message{ID: "1", From: routing.FromAgent, Text: "noted"}))
-		if closed {
-			require.NoError(s.t, c.CloseChat(key))
-			require.NoError(s.t, c.RateChat(key, 5, "kind"))
-		}
-	})
+	tenant := s.Options.Service.Tenant(acd.DefaultTenant)
+	for _, step := range []func(*routing.Change) error{
+		func(c *routing.Change) (err error) {
+			key, err = c.OpenChat(routing.Opening{ID: uuid.NewString(), Customer: customer, To: routing.Destination{Queue: "sales"}})
+			return errors.Join(err, c.SetState("a", routing.Ready, ""))
+		},
+		func(c *routing.Change) error {
+			offered := c.Floor().Dispatch(tenant.Now(), 1, uuid.NewString)
+			c.Records, c.Events = offered.Records, offered.Events
+			return nil
+		},
+		func(c *routing.Change) error {
+			err := c.AcceptChat(key, "a")
+			must(c.Say(key, routing.Message{ID: "1", From: routing.FromCustomer, Text: "my address"}))
+			must(c.Say(key, routing.Message{ID: "1", From: routing.FromAgent, Text: "noted"}))
+			if closed {
+				return errors.Join(err, c.CloseChat(key), c.RateChat(key, 5, "kind"))
+			}
+			return err
+		},
+	} {
+		require.NoError(s.t, tenant.Update(s.t.Context(), step))
+	}
 	return key
 }
 
@@ -73,5 +80,5 @@ func TestAPastTranscriptIsGuardedAndCanBeErased(t *testing.T) {
 	}
 	require.Equal(t, 1, decode[history.Erasure](t, s.expect(200, admin, "POST /v1/history/erasures", `{"customer": "Shopper"}`)).Contacts)
 	s.expect(404, admin, pastPath(key), "")
-	s.Options.Service.Tenant(acd.DefaultTenant).Peek(func(f *routing.Floor) { require.Empty(t, f.Transcript(past.ChatID, 0)) })
+	s.expect(404, admin, "GET /v1/chats/"+past.ChatID+"/messages", "")
 }
