@@ -31,6 +31,8 @@ const (
 	varRetry    = "holdfast_retry"
 	varTries    = "holdfast_tries"
 	varNodes    = "holdfast_nodes"
+	// varShed holds a mark of each overloaded node that has passed the call on.
+	varShed = "holdfast_shed"
 	// varAdmit spares a caller the queue's rules of arrival: they had been let in, or were sent to one of its agents.
 	varAdmit = "holdfast_admit"
 	// varTrack names the agent whose call this is.

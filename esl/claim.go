@@ -113,7 +113,7 @@ func (c *call) admit(data *message) error {
 			return errDeclined
 		}
 	case fresh && !in.enter(time.Now()):
-		return c.shed(data, tries >= nodes)
+		return c.shed(data, tries, nodes)
 	case fresh:
 		c.intake = in
 	}

@@ -1,6 +1,8 @@
 package esl
 
 import (
+	"fmt"
+	"hash/crc32"
 	"strings"
 	"sync"
 	"time"
@@ -72,18 +74,25 @@ func (c *call) arrived() {
 	}
 }
 
-// shed passes a new call to the next node, or from the last to the dialplan's fallback.
-// Left to go round the dialplan, the excess would come back twice a second and add to the load.
-func (c *call) shed(data *message, last bool) error {
+// shed passes a new call to the next node, or to the dialplan's fallback once every node has shed it or had two laps
+// to take it. Left to go round the dialplan, the excess would come back twice a second and add to the load.
+// Each node leaves its mark, since the count of tries can rise without another having been asked.
+func (c *call) shed(data *message, tries, nodes int) error {
 	c.node.refused.WithLabelValues("overload").Inc()
 	if now, said := time.Now().Unix(), c.node.shedLogged.Load(); now != said && c.node.shedLogged.CompareAndSwap(said, now) {
 		c.log.Warn("overloaded: shedding new calls", zap.String("tenant", c.tenant.Name()))
 	}
+	unclaimed, marks, command := c.caller.when(c.caller.get(varOwner), unset), data.variable(varShed), ""
+	if mark := fmt.Sprintf(".%08x", crc32.ChecksumIEEE([]byte(c.node.Service.ID))); !strings.Contains(marks, mark) {
+		marks, command = marks+mark, unclaimed.set(varShed+"="+c.caller.get(varShed)+mark)
+	}
+	last := strings.Count(marks, ".") >= nodes || tries >= lapsBeforeTone*nodes
 	if retry := data.variable(varRetry); last && destination.MatchString(retry) {
-		unclaimed := c.caller.when(c.caller.get(varOwner), unset)
-		if _, err := c.conn.eval(
-			unclaimed.set("socket_resume=false", varOutcome+"="+string(routing.Lost)) + unclaimed.cancel("watchdog") +
-				unclaimed.transfer(strings.Replace(retry, retrySuffix+" ", fallbackSuffix+" ", 1))); err != nil {
+		command = unclaimed.set("socket_resume=false", varShed, varOutcome+"="+string(routing.Lost)) + unclaimed.cancel("watchdog") +
+			unclaimed.transfer(strings.Replace(retry, retrySuffix+" ", fallbackSuffix+" ", 1))
+	}
+	if command != "" {
+		if _, err := c.conn.eval(command); err != nil {
 			return err
 		}
 	}
