@@ -17,7 +17,7 @@ const (
 	// are dropped: the log carries them too.
 	assignmentBuffer = 4096
 	// assignmentPause gathers a busy worker's results into batches. A request for each would cost Kafka more than the whole call costs a node.
-	assignmentPause = 25 * time.Millisecond
+	assignmentPause = 50 * time.Millisecond
 	// assignmentTimeout gives up on a result that is too late to win any race.
 	assignmentTimeout = 5 * time.Second
 )

@@ -16,13 +16,13 @@ type Load struct {
 
 func (l Load) calls() int { return int(float64(l.Rate) * l.For.Seconds()) }
 
-// warmUp signs the agents in and runs a sixth of the load, at half its rate, so that
+// warmUp signs the agents in and runs up to five seconds of calls at half the rate, so that
 // connections are open and Kafka's JVM has compiled its code. These calls are checked, and not measured.
 func (s *site) warmUp(ctx context.Context, l Load) error {
 	if err := s.signIn(ctx); err != nil {
 		return err
 	}
-	s.dial(ctx, (l.Rate+1)/2, l.calls()/12)
+	s.dial(ctx, (l.Rate+1)/2, min(l.calls()/4, 5*l.Rate/2))
 	return s.settle(ctx)
 }
 

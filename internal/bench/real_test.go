@@ -23,7 +23,7 @@ func TestMeasurementsUseOnlyEmptyServersAndLeaveThemSo(t *testing.T) {
 	t.Setenv("HOLDFAST_CONFIG", "a site's file, which no process could read")
 
 	require.NoError(t, Calls(t.Context(), o, few))
-	require.Contains(t, out.String(), "Checked: 21 calls were whole")
+	require.Contains(t, out.String(), "Checked: 25 calls were whole")
 	require.NoError(t, Hold(t.Context(), o, 120, time.Second))
 	require.Contains(t, out.String(), "Checked: 120 calls were whole")
 
