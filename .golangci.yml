@@ -24,7 +24,7 @@ linters:
           deny:
             - {pkg: holdfast/, desc: acd imports only routing}
         edges:
-          files: ["**/esl/*.go", "**/api/*.go", "**/store/{redis,sqlite,kafka}/*.go", "!$test"]
+          files: ["**/esl/*.go", "**/api/*.go", "**/gateway/*.go", "**/store/{redis,sqlite,kafka}/*.go", "!$test"]
           list-mode: lax
           allow: [holdfast/routing, holdfast/acd, holdfast/analytics/history, holdfast/api/console, holdfast/webhook, holdfast/callout, holdfast/chat, holdfast/knowledge, holdfast/plugin, holdfast/ticket, holdfast/internal/config, holdfast/store/internal]
           deny:

@@ -111,7 +111,7 @@ export function panel(root: ShadowRoot, chat: Conversation, [lang, words]: [stri
     show(trouble, why ? words[why] : "");
     confirming &&= state !== "ended";
     question.hidden = !confirming;
-    end.hidden = state === "ended";
+    end.hidden = state === "ended" || confirming;
     person.hidden = state !== "bot";
     after.draw();
     composer.hidden = !after.element.hidden;

@@ -15,7 +15,7 @@ const english = {
   offline: "Reconnecting… Your messages will be sent.",
   limited: "That is a lot at once. Your messages will follow shortly.",
   position: (place: number) => (place > 1 ? `You are number ${place} in the queue` : "You are next in the queue"),
-  talking: "You are connected",
+  talking: "An agent is with you",
   withBot: "Our assistant is answering",
   person: "Talk to a person",
   end: "End chat",
