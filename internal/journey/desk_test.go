@@ -39,7 +39,7 @@ func TestAnAgentTakesACallHoldsItTransfersItAndWrapsUp(t *testing.T) {
 	caller, ct := s.dial(from, refundsNumber)
 	call.Shows(from.Number, from.Name, "refunds", "Your phone is ringing")
 	earlier.Role("listitem", "").Shows("Abandoned", "refunds") // The one item is neither this call nor the other customer's.
-	testbrowser.Eval[any](b.Element, "(_, title) => { if (!document.title.startsWith(title)) throw Error(document.title) }", "Ringing · "+from.Number)
+	titleStarts(b, "Ringing · "+from.Number)
 	b.Look("desk-ringing")
 	mine := s.takes(s.refunder, caller)
 

@@ -34,7 +34,7 @@ func TestASupervisorFindsACallAndPlaysItAndTheAuditLogShowsThat(t *testing.T) {
 
 	b.Field("Outcome").Choose("Abandoned")
 	b.Row(wanted.Number).Gone()
-	b.Field("Number").Fill("555-0111")
+	b.Field("Number or customer id").Fill("555-0111")
 	b.Shows("Nothing matches")
 	b.Field("Outcome").Choose("Any outcome")
 	b.Row(wanted.Number).Link("").Click()
@@ -52,7 +52,7 @@ func TestASupervisorFindsACallAndPlaysItAndTheAuditLogShowsThat(t *testing.T) {
 	testbrowser.Eval[any](b.Region("Recordings"), `(card) => { if (!(card.querySelector("audio").currentTime > 0)) throw Error("it is not playing") }`)
 	b.Look("contact")
 	b.Link("Back to the search").Click()
-	require.Equal(t, "555-0111", b.Field("Number").Value())
+	require.Equal(t, "555-0111", b.Field("Number or customer id").Value())
 
 	refreshUntil(admin, "Played a recording")
 	admin.Look("audit")
@@ -99,7 +99,7 @@ func TestARecordingIsFoundAndPlayedByKeyboardAlone(t *testing.T) {
 	}
 	press(b.Link("History"), kb.Enter)
 	b.Row(customer(22).Number).Await()
-	press(b.Field("Number"), "0111"+kb.Enter)
+	press(b.Field("Number or customer id"), "0111"+kb.Enter)
 	b.Row(customer(22).Number).Gone()
 	press(b.Row(customer(11).Number).Link(""), kb.Enter)
 	press(b.Button("Play"), kb.Enter)

@@ -25,20 +25,24 @@ export function link(path: string, query: Record<string, string | number | boole
   return scoped(url).href;
 }
 
+/** crypto.randomUUID is missing over plain HTTP. */
+export const randomID = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 // The last POST whose outcome is unknown. If the user sends the same again, it has the same key, and is done once.
 let doubtful: { request: string; key: string } | undefined;
 
 async function send(request: Request): Promise<Response> {
   const { method, headers, signal } = request;
   const [url, body] = [scoped(new URL(request.url)), (await request.text()) || undefined];
-  if (method === "POST") {
+  // A chat's messages and steps are safe to repeat as they are, and a key would make a repeat wait for a dead node.
+  const keyed = method === "POST" && !headers.has("Idempotency-Key") && !url.href.startsWith(`${base}/v1/chats/`);
+  if (keyed) {
     const same = `${url.href} ${body}`;
-    // crypto.randomUUID is missing over plain HTTP.
-    if (doubtful?.request !== same) doubtful = { request: same, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    if (doubtful?.request !== same) doubtful = { request: same, key: randomID() };
     headers.set("Idempotency-Key", doubtful.key);
   }
   const response = await fetch(url, { method, headers, body, signal }).catch(() => Promise.reject(new Problem(0, "")));
-  if (method === "POST" && response.status < 500) doubtful = undefined;
+  if (keyed && response.status < 500) doubtful = undefined;
   if (response.status === 401 && me.peek()) me.value = null;
   return response;
 }

@@ -20,6 +20,7 @@ type Who = Me | null | undefined;
 export const isAdmin = (who: Who) => who?.role === "admin";
 export const supervises = (who: Who) => isAdmin(who) || who?.role === "supervisor";
 export const watches = (who: Who) => supervises(who) || who?.role === "read_only";
+export const worksDesk = (who: Who) => Boolean(who?.agent) && who?.role !== "read_only";
 /** Limited to some queues. */
 export const isScoped = (who: Who) => Boolean(who?.queues?.length);
 

@@ -1,4 +1,5 @@
 import "./shell.css";
+import "./title";
 import { useEffect } from "preact/hooks";
 import { me, tenant } from "../api/identity";
 import { Loaded } from "../ui";

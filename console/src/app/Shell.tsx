@@ -90,12 +90,23 @@ function Navigation({ open, current }: { open: PageDef[]; current?: PageDef }) {
               <a key={p.path} href={href(p.path)} aria-current={p === current ? "page" : undefined}>
                 <p.icon />
                 {p.title()}
+                {p !== current && <Count of={p} />}
               </a>
             ))}
         </div>
       ))}
     </nav>
   );
+}
+
+function Count({ of }: { of: PageDef }) {
+  const count = of.count?.();
+  return count ? (
+    <span class="count">
+      {count}
+      <span class="unseen"> {t.awaiting}</span>
+    </span>
+  ) : null;
 }
 
 /** For the cluster's admin, once there is a choice. */

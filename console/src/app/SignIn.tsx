@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { Problem } from "../api/problem";
 import { Button, Card, Check, Field, Notice, Segmented, textIn, useSubmit } from "../ui";
 import { go } from "./route";
+import { tabTitle } from "../ui/layout";
 import { interrupted, signIn } from "./session";
 import { t } from "./strings";
 import { Switches } from "./Switches";
@@ -9,7 +10,7 @@ import { Switches } from "./Switches";
 export function SignIn() {
   const [method, setMethod] = useState<"password" | "token">("password");
   const title = t.signInTitle;
-  useEffect(() => void (document.title = title), [title]);
+  useEffect(() => void (tabTitle.value = title), [title]);
 
   const form = useSubmit(async (data) => {
     const display = data.has("display");

@@ -11,5 +11,7 @@ export interface PageDef {
   group: "floor" | "records" | "admin";
   /** This only hides what would be refused: the API is what checks. */
   allowed: (me: Me) => boolean;
+  /** How many things on it await the user, for the menu to show. */
+  count?: () => number;
   View: ComponentType;
 }

@@ -2,6 +2,9 @@ import { strings } from "../i18n/strings";
 
 export const t = strings(
   {
+    offered: "● New chat",
+    unread: (n: number) => `● ${n} unread`,
+    awaiting: "to see to",
     skip: "Skip to the page",
     menu: "Menu",
     pages: "Pages",
@@ -49,6 +52,9 @@ export const t = strings(
     licences: "Third-party licences",
   },
   {
+    offered: "● 新会话",
+    unread: (n: number) => `● ${n} 条未读`,
+    awaiting: "项待处理",
     skip: "跳到正文",
     menu: "菜单",
     pages: "页面",

@@ -74,6 +74,21 @@ export function NumberField({ draft, at, label, hint, unit, ...input }: Props & 
   );
 }
 
+export function ProseField({ draft, at, label, hint }: Props) {
+  const path = at.split(".");
+  return (
+    <Field label={label} hint={hint}>
+      <textarea
+        name={at}
+        required
+        rows={6}
+        defaultValue={textOf(draft.get(path))}
+        onInput={(e) => draft.set(path, e.currentTarget.value.trim())}
+      />
+    </Field>
+  );
+}
+
 /** A list, typed one to a line. */
 export function LinesField({ draft, at, label, hint, placeholder }: Props & { placeholder?: string }) {
   const path = at.split(".");
@@ -111,13 +126,13 @@ export function ChoiceField({ draft, at, label, hint, options }: Props & { optio
   );
 }
 
-export function FlagField({ draft, at, label }: Props) {
+export function FlagField({ draft, at, label, usual = false }: Props & { usual?: boolean }) {
   const path = at.split(".");
   return (
     <Check
       name={at}
       label={label}
-      checked={draft.get(path) === true}
+      checked={(draft.get(path) ?? usual) === true}
       onChange={(e) => draft.set(path, e.currentTarget.checked)}
     />
   );

@@ -84,6 +84,7 @@ export const states = strings(
     idle: "Free",
     ringing: "Ringing",
     talking: "Talking",
+    chatting: "Chatting",
     wrap_up: "Wrap-up",
   },
   {
@@ -94,6 +95,7 @@ export const states = strings(
     idle: "空闲",
     ringing: "振铃",
     talking: "通话中",
+    chatting: "会话中",
     wrap_up: "话后处理",
   },
 );

@@ -24,6 +24,11 @@ export const today = signal<Message["today"]>();
 /** Undefined until the first snapshot. */
 export const site = signal<Message["site"]>();
 
+let chatsSeen = false;
+/** Whether chats have shown on this floor. A site that has none is spared their figures, and one that has keeps them in place. */
+export const hasChats = () =>
+  (chatsSeen = [...queues.value.values()].some((q) => q.chats_open + q.chats_waiting > 0) || chatsSeen);
+
 /** A snapshot replaces everything, and an update only what it names. */
 export function apply(message: Message, snapshot: boolean) {
   function merge<T>(
@@ -53,5 +58,6 @@ export function apply(message: Message, snapshot: boolean) {
 
 /** Forgets one user's or tenant's floor, before the next is shown. */
 export function forget() {
+  chatsSeen = false;
   apply({ time: new Date().toISOString() } as Message, true);
 }

@@ -19,10 +19,10 @@ export const standings = {
 export type Standing = keyof typeof standings;
 const order = Object.keys(standings) as Standing[];
 
-/** A ring is too brief to count apart from the call. */
+/** A ring is too brief to count apart from the call, and a chat counts as one. */
 export function standingOf(a: Agent): Standing {
   const { what } = doing(a);
-  return a.absent ? "absent" : what === "ringing" ? "talking" : what;
+  return a.absent ? "absent" : what === "ringing" || what === "chatting" ? "talking" : what;
 }
 
 /** The agents of the chosen queue. */

@@ -5,9 +5,11 @@ import { callersPage } from "./callers/Callers";
 import { clusterPage } from "./cluster/Cluster";
 import { deskPage } from "./desk/Desk";
 import { historyPage } from "./history/History";
+import { knowledgePage } from "./knowledge/Knowledge";
 import { queuesPage } from "./queues/Queues";
 import { reportsPage } from "./reports/Reports";
 import { settingsPage } from "./settings/Settings";
+import { ticketsPage } from "./tickets/Tickets";
 import { tokensPage } from "./tokens/Tokens";
 import { usersPage } from "./users/Users";
 import { wallboardPage } from "./wallboard/Wallboard";
@@ -22,6 +24,8 @@ export const pages: PageDef[] = [
   deskPage,
   historyPage,
   reportsPage,
+  ticketsPage,
+  knowledgePage,
   settingsPage,
   usersPage,
   tokensPage,

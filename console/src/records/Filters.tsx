@@ -100,6 +100,9 @@ export function QueueFilter() {
   );
 }
 
+/** The medium that the address narrows the page to. */
+export const chosenMedium = () => (["call", "chat"] as const).find((m) => m === route.value.query.medium);
+
 export const isFiltered = () => Object.values(route.value.query).some(Boolean);
 
 export function NoMatch({ children }: { children?: ComponentChildren }) {

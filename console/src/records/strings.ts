@@ -45,6 +45,7 @@ export const t = strings(
 export const outcomes = strings(
   {
     completed: "Answered",
+    self_served: "Served by the bot",
     abandoned: "Abandoned",
     timed_out: "Timed out",
     queue_closed: "Queue closed",
@@ -58,6 +59,7 @@ export const outcomes = strings(
   },
   {
     completed: "已接听",
+    self_served: "机器人已解决",
     abandoned: "已放弃",
     timed_out: "等待超时",
     queue_closed: "队列关闭",

@@ -1,3 +1,4 @@
+import { signal } from "@preact/signals";
 import { CircleAlert, CircleCheck, Inbox, Info, type LucideIcon, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
@@ -11,9 +12,12 @@ interface Titled {
   children?: ComponentChildren;
 }
 
+/** What the browser's tab says of the page. */
+export const tabTitle = signal("Holdfast");
+
 /** The frame of every page. */
-export function Page({ title, about, actions, children }: Titled & { title: string }) {
-  useEffect(() => void (document.title = `${title} · Holdfast`), [title]);
+export function Page({ title, tab = title, about, actions, children }: Titled & { title: string; tab?: string }) {
+  useEffect(() => void (tabTitle.value = `${tab} · Holdfast`), [tab]);
   return (
     <div class="page stack">
       <header class="heading">

@@ -6,12 +6,14 @@ import { FlagField, LinesField, NumberField, TextField, ZoneField } from "../../
 import { SkillsField } from "../../edit/Skills";
 import { common } from "../../i18n/common";
 import { timeZone } from "../../i18n/format";
+import { Check } from "../../ui";
 import { t } from "./strings";
 
 /** Without the live fields, which would show up as somebody else's changes. */
 function profile(agent: Schema<"Agent">) {
-  const { id, endpoint, skills, tiers, wrap_up, retry_delays, max_misses, on_demand, shifts, time_zone, holidays } = agent;
-  return { id, endpoint, skills, tiers, wrap_up, retry_delays, max_misses, on_demand, shifts, time_zone, holidays };
+  const { id, endpoint, capacity, skills, tiers, wrap_up, retry_delays, max_misses, on_demand, shifts, time_zone, holidays } =
+    agent;
+  return { id, endpoint, capacity, skills, tiers, wrap_up, retry_delays, max_misses, on_demand, shifts, time_zone, holidays };
 }
 
 /** Adds an agent if there is no id. */
@@ -42,7 +44,14 @@ export function AgentDialog({ id, onClose }: { id?: string; onClose: () => void 
           {admin && (
             <div class="columns pairs">
               {draft.isNew && <TextField draft={draft} at="id" label={t.id} required placeholder="agent-1001" />}
-              <TextField draft={draft} at="endpoint" label={t.endpoint} hint={t.endpointHelp} required placeholder="user/1001" />
+              <TextField
+                draft={draft}
+                at="endpoint"
+                label={t.endpoint}
+                hint={t.endpointHelp}
+                required={draft.get(["capacity", "call"]) !== 0}
+                placeholder="user/1001"
+              />
             </div>
           )}
           <SkillsField draft={draft} label={common.skills} hint={t.skillsHelp} />
@@ -62,6 +71,22 @@ export function AgentDialog({ id, onClose }: { id?: string; onClose: () => void 
               placeholder="3"
             />
           </div>
+          <div class="columns pairs section">
+            <NumberField
+              draft={draft}
+              at="capacity.chat"
+              label={t.chatCapacity}
+              hint={t.chatCapacityHelp}
+              unit="count"
+              max={50}
+              placeholder={t.asSite}
+            />
+          </div>
+          <Check
+            label={t.takesCalls}
+            checked={draft.get(["capacity", "call"]) !== 0}
+            onChange={(e) => draft.set(["capacity", "call"], e.currentTarget.checked ? undefined : 0)}
+          />
           <FlagField draft={draft} at="on_demand" label={t.onDemand} />
         </>
       )}

@@ -5,12 +5,14 @@ import { api, ok } from "../../api/client";
 import { isAdmin, me, supervises } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { go, route, setQuery } from "../../app/route";
+import { t as words } from "../../chat/strings";
 import { SkillList } from "../../edit/Skills";
 import { common } from "../../i18n/common";
+import { blank } from "../../i18n/format";
 import { type Agent, agents } from "../../live/floor";
 import { Live, QueueFilter } from "../../live/Live";
 import { inChosenStanding, standingColumns, Standings, team } from "../../live/team";
-import { Button, Card, confirm, Empty, Page, RowButton, Table } from "../../ui";
+import { Badge, Button, Card, confirm, Empty, Page, RowButton, Table } from "../../ui";
 import { AgentDialog } from "./AgentDialog";
 import { SkillsDialog, StateDialog } from "./ChangeDialogs";
 import { t } from "./strings";
@@ -126,12 +128,30 @@ function List({ onOpen }: { onOpen: (open: Open) => void }) {
               sort: (a) => a.id,
             },
             ...standingColumns("var(--state-width)").map((c) => ({ ...c, minor: c.numeric })),
+            {
+              title: words.chats,
+              width: "5.5rem",
+              numeric: true,
+              minor: true,
+              cell: (a) => <Chats agent={a} />,
+              sort: (a) => a.chats?.length ?? 0,
+            },
             { title: common.skills, minor: true, cell: (a) => <SkillList skills={a.skills} /> },
             { title: "", width: "var(--buttons-width)", cell: (a) => <Buttons agent={a} onOpen={onOpen} /> },
           ]}
         />
       </Card>
     </>
+  );
+}
+
+function Chats({ agent: a }: { agent: Agent }) {
+  if (!a.chats_off || !a.chat_capacity || a.state === "offline")
+    return <>{a.chat_capacity ? `${a.chats?.length ?? 0} / ${a.chat_capacity}` : blank}</>;
+  return (
+    <span title={t.offHelp}>
+      <Badge tone="warn">{t.off}</Badge>
+    </span>
   );
 }
 

@@ -1,11 +1,15 @@
 import "./callers.css";
 import {
   ArrowRightLeft,
+  Bot,
   ChevronsUp,
   CircleHelp,
+  Eye,
   Headphones,
   Hourglass,
   ListTree,
+  MessagesSquare,
+  Phone,
   PhoneCall,
   PhoneIncoming,
   PhoneOff,
@@ -14,15 +18,18 @@ import { useState } from "preact/hooks";
 import { me, supervises, watches } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { route, setQuery } from "../../app/route";
+import { t as words } from "../../chat/strings";
 import { common } from "../../i18n/common";
 import { blank, clock, number } from "../../i18n/format";
 import { named } from "../../i18n/strings";
 import { type Contact, contacts } from "../../live/floor";
 import { chosenQueue, Live, QueueFilter } from "../../live/Live";
+import { chosenMedium } from "../../records/Filters";
 import { Badge, Card, Empty, Page, RowButton, Segmented, Since, Table } from "../../ui";
 import { MonitorDialog, MoveDialog, PriorityDialog } from "./ActionDialogs";
-import { callerOf, isWaiting } from "./contact";
-import { actions, modes, phases, t } from "./strings";
+import { callerOf, isChat, isWaiting } from "./contact";
+import { ReadDialog } from "./ReadDialog";
+import { actions, chatPhases, modes, phases, t } from "./strings";
 import { WhyDialog } from "./WhyDialog";
 
 export const callersPage: PageDef = {
@@ -34,7 +41,7 @@ export const callersPage: PageDef = {
   View: Callers,
 };
 
-const dialogs = { why: WhyDialog, move: MoveDialog, priority: PriorityDialog, monitor: MonitorDialog };
+const dialogs = { why: WhyDialog, move: MoveDialog, priority: PriorityDialog, monitor: MonitorDialog, read: ReadDialog };
 type Open = (dialog: keyof typeof dialogs, contact: Contact) => void;
 
 const looks = {
@@ -63,7 +70,10 @@ function Callers() {
 
 function List({ onOpen }: { onOpen: Open }) {
   const queue = chosenQueue();
-  const here = [...contacts.value.values()].filter((c) => !queue || c.queue === queue).sort((a, b) => rank(a) - rank(b));
+  const medium = chosenMedium();
+  const here = [...contacts.value.values()]
+    .filter((c) => (!queue || c.queue === queue) && (!medium || c.medium === medium))
+    .sort((a, b) => rank(a) - rank(b));
   const [waiting, talking] = [here.filter(isWaiting), here.filter((c) => c.state === "talking")];
   const lists = { all: [...waiting, ...here.filter((c) => !isWaiting(c))], waiting, talking };
   const titles = { all: common.all, waiting: phases.waiting, talking: phases.talking };
@@ -79,6 +89,11 @@ function List({ onOpen }: { onOpen: Open }) {
           onChange={(show) => setQuery({ show })}
         />
         <QueueFilter />
+        <select aria-label={words.medium} value={medium ?? ""} onChange={(e) => setQuery({ medium: e.currentTarget.value })}>
+          <option value="">{words.both}</option>
+          <option value="call">{words.calls}</option>
+          <option value="chat">{words.chats}</option>
+        </select>
       </div>
       <div class="callers">
         <Card flush>
@@ -104,7 +119,7 @@ function List({ onOpen }: { onOpen: Open }) {
               {
                 title: common.state,
                 width: "var(--state-width)",
-                cell: (c) => <Badge {...looks[c.state]}>{c.held ? t.held : phases[c.state]}</Badge>,
+                cell: (c) => <Phase of={c} />,
                 sort: (c) => c.state,
               },
               {
@@ -137,6 +152,16 @@ function List({ onOpen }: { onOpen: Open }) {
   );
 }
 
+function Phase({ of: c }: { of: Contact }) {
+  if (!isChat(c) || c.state === "waiting" || c.state === "ended")
+    return <Badge {...looks[c.state]}>{c.held ? t.held : phases[c.state]}</Badge>;
+  return (
+    <Badge tone={looks[c.state].tone} icon={c.state === "menu" ? Bot : MessagesSquare}>
+      {chatPhases[c.state]}
+    </Badge>
+  );
+}
+
 function Caller({ contact: c }: { contact: Contact }) {
   const kind = c.outbound ? t.outbound : c.callback ? t.callback : undefined;
   const notes = [
@@ -147,7 +172,8 @@ function Caller({ contact: c }: { contact: Contact }) {
     .filter(Boolean)
     .join(" · ");
   return (
-    <span title={`${callerOf(c)} ${notes}`}>
+    <span class="with-icon" title={`${callerOf(c)} ${notes}`}>
+      {isChat(c) ? <MessagesSquare aria-label={words.chat} /> : <Phone />}
       <strong>{callerOf(c)}</strong> <span class="muted small minor">{notes}</span>
     </span>
   );
@@ -159,7 +185,11 @@ function Buttons({ contact, onOpen }: { contact: Contact; onOpen: Open }) {
     isWaiting(contact) && ({ dialog: "why", icon: CircleHelp, label: t.why(who) } as const),
     acts && isWaiting(contact) && ({ dialog: "priority", icon: ChevronsUp, label: t.prioritise(who) } as const),
     acts && isWaiting(contact) && !contact.outbound && ({ dialog: "move", icon: ArrowRightLeft, label: t.move(who) } as const),
-    acts && contact.state === "talking" && ({ dialog: "monitor", icon: Headphones, label: t.monitor(who) } as const),
+    acts && isChat(contact) && !isWaiting(contact) && ({ dialog: "read", icon: Eye, label: t.read(who) } as const),
+    acts &&
+      !isChat(contact) &&
+      contact.state === "talking" &&
+      ({ dialog: "monitor", icon: Headphones, label: t.monitor(who) } as const),
   ];
   return (
     <>

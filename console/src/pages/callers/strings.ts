@@ -4,7 +4,7 @@ import { strings } from "../../i18n/strings";
 export const t = strings(
   {
     title: "Callers",
-    nobody: "No calls right now",
+    nobody: "No calls or chats right now",
     nobodyWaits: "Nobody is waiting",
     nobodyHelp: "Callers show here from the moment that they arrive.",
     held: "On hold",
@@ -19,7 +19,7 @@ export const t = strings(
     nobodyAtWork: "Nobody is at work",
     needs: "Skills needed",
     widens: "More agents may take it at",
-    whereAgentsAre: "Why no agent has the call",
+    whereAgentsAre: "Why no agent has it",
     agentCount: (n: number) => (n === 1 ? "1 agent" : `${number(n)} agents`),
     noAgents: "There are no agents.",
     nearest: "Nearest to taking it",
@@ -36,6 +36,9 @@ export const t = strings(
     toFront: "Put first",
     prioritised: "The caller has their new place.",
     monitor: (who: string) => `Join the call of ${who}`,
+    read: (who: string) => `Read the chat of ${who}`,
+    readHelp: "Neither side is told that you are reading. The audit log records it.",
+    chatEnded: "The chat has ended.",
     mode: "How to join",
     yourAgent: "Your agent id",
     yourAgentHelp: "That agent's phone rings. Hang up to leave. The audit log records it.",
@@ -44,7 +47,7 @@ export const t = strings(
   },
   {
     title: "来电",
-    nobody: "当前没有通话",
+    nobody: "当前没有通话或会话",
     nobodyWaits: "当前无人排队",
     nobodyHelp: "来电接入后会立即显示在这里。",
     held: "保持中",
@@ -76,6 +79,9 @@ export const t = strings(
     toFront: "排到最前",
     prioritised: "已调整排队位置。",
     monitor: (who: string) => `加入 ${who} 的通话`,
+    read: (who: string) => `查看 ${who} 的会话`,
+    readHelp: "双方都不会知道您在查看。此操作会记入审计日志。",
+    chatEnded: "会话已结束。",
     mode: "加入方式",
     yourAgent: "您的工号",
     yourAgentHelp: "该坐席的话机将振铃，挂机即退出。此操作会记入审计日志。",
@@ -99,6 +105,11 @@ export const phases = strings(
     talking: "通话中",
     ended: "已结束",
   },
+);
+
+export const chatPhases = strings(
+  { menu: "With the bot", ringing: "Offered", talking: "Chatting" },
+  { menu: "机器人接待", ringing: "待接入", talking: "会话中" },
 );
 
 export const modes = strings(
@@ -131,18 +142,21 @@ export const modeHelp = strings(
 
 export const reasons = strings(
   {
-    offered: "Being rung for this call",
-    free: "Free, and about to be offered a call",
-    contact_not_ready: "Free, but the call cannot be offered yet",
-    resting: "Resting after a missed ring",
+    offered: "Being offered this one",
+    free: "Free, and about to be offered one",
+    contact_not_ready: "Free, but it cannot be offered yet",
+    resting: "Resting after a missed offer",
     wrap_up: "In wrap-up",
-    busy: "On another call",
+    busy: "On a call",
+    chatting: "Busy with chats",
     direct_call: "On a direct call",
     tier_closed: "In a tier that is not open yet",
     kept_for_another: "The caller is kept for another agent",
     other_switch: "Off-hook on another switch",
+    chats_off: "Getting no chats, after missed offers or with no desk open",
     paused: "Paused",
     offline: "Offline",
+    no_capacity: "Not set up for this kind of contact",
     lacks_skill: "Lacking a skill",
   },
   {
@@ -152,17 +166,20 @@ export const reasons = strings(
     resting: "漏接后暂缓分配",
     wrap_up: "话后处理中",
     busy: "正在处理其他来电",
+    chatting: "正忙于会话",
     direct_call: "正在直拨通话中",
     tier_closed: "所在梯队尚未开放",
     kept_for_another: "来电已留给其他坐席",
     other_switch: "常连在另一台交换机上",
+    chats_off: "因未接入或工作台离线而停止分配会话",
     paused: "小休中",
     offline: "离线",
+    no_capacity: "不处理此类联络",
     lacks_skill: "缺少所需技能",
   },
 );
 
 export const actions = strings(
-  { why: "Why", priority: "Reprioritise", move: "Move", monitor: "Join" },
-  { why: "为何等待", priority: "优先级", move: "转移", monitor: "加入" },
+  { why: "Why", priority: "Reprioritise", move: "Move", monitor: "Join", read: "Read" },
+  { why: "为何等待", priority: "优先级", move: "转移", monitor: "加入", read: "查看" },
 );

@@ -122,7 +122,7 @@ function Controls({ id, contact }: { id: string; contact: Contact }) {
       </Button>
       {recording}
       {rung.current && <Notice tone="warn">{t.notReached(rung.current)}</Notice>}
-      {transferring && <Transfer id={id} contact={contact} onClose={() => setTransferring(false)} />}
+      {transferring && <Transfer id={id} contactKey={contact.key} onClose={() => setTransferring(false)} />}
     </div>
   );
 }

@@ -1,18 +1,30 @@
-import { History, UserRoundPlus } from "lucide-preact";
+import { History, MessagesSquare, Phone, UserRoundPlus } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../../api/client";
 import { me, supervises } from "../../api/identity";
 import { href } from "../../app/route";
+import { t as words } from "../../chat/strings";
+import { Transcript } from "../../chat/Transcript";
 import { common } from "../../i18n/common";
 import { clock, date, time } from "../../i18n/format";
-import { callerOf, Outcome } from "../../records/contact";
+import { anonymous, callerOf, Outcome } from "../../records/contact";
 import { directions } from "../../records/strings";
-import { Button, Card, Empty, Loading, useLoad } from "../../ui";
+import { Button, Card, Dialog, Empty, Loaded, Loading, useLoad } from "../../ui";
+import type { Subject } from "./Customer";
+import { t as side } from "./sideStrings";
 import { t } from "./strings";
 
 const shown = 8;
 
-/** The other contacts of whoever is on the contact with this key. The API keeps them back while a call out is `unanswered`. */
-export function CallerHistory({ of, unanswered }: { of: string; unanswered: boolean }) {
+/** The customer's other calls and chats. */
+export function CallerHistory({ of: { key: of, chat, unanswered } }: { of: Subject }) {
+  if (chat) {
+    return (
+      <Card flush title={side.customerHistory}>
+        {callerOf(of) === anonymous ? <p class="quiet-line">{side.anonymous}</p> : <Earlier chat of={of} />}
+      </Card>
+    );
+  }
   return (
     <Card flush title={t.earlier}>
       {unanswered ? (
@@ -20,7 +32,7 @@ export function CallerHistory({ of, unanswered }: { of: string; unanswered: bool
           {t.unansweredHelp}
         </Empty>
       ) : /\d{3}/.test(callerOf(of)) ? (
-        <Earlier key={of} of={of} />
+        <Earlier of={of} />
       ) : of ? (
         <Empty icon={History} title={common.unknownCaller}>
           {t.withheldHelp}
@@ -34,10 +46,10 @@ export function CallerHistory({ of, unanswered }: { of: string; unanswered: bool
   );
 }
 
-function Earlier({ of }: { of: string }) {
-  const number = callerOf(of);
+function Earlier({ of, chat }: { of: string; chat?: boolean }) {
+  const customer = callerOf(of);
   const load = useLoad(
-    (signal) => ok(api.GET("/v1/history/contacts", { params: { query: { number, limit: shown + 1 } }, signal })),
+    (signal) => ok(api.GET("/v1/history/contacts", { params: { query: { customer, limit: shown + 1 } }, signal })),
     [],
   );
   if (load.error)
@@ -47,11 +59,9 @@ function Earlier({ of }: { of: string }) {
       </Empty>
     );
   if (!load.data) return <Loading />;
-  // A callback has the key of the call that asked for it. A supervisor's search also finds longer numbers that end alike.
-  const others = load.data.items
-    .filter((c) => c.outcome && (c.key !== of || c.outcome === "callback"))
-    .filter((c) => me.value?.role === "agent" || c.caller === number)
-    .slice(0, shown);
+  // A callback has the key of the call that asked for it.
+  const others = load.data.items.filter((c) => c.outcome && (c.key !== of || c.outcome === "callback")).slice(0, shown);
+  if (others.length === 0 && chat) return <p class="quiet-line">{side.firstChat}</p>;
   if (others.length === 0)
     return (
       <Empty icon={UserRoundPlus} title={t.firstTime}>
@@ -69,18 +79,40 @@ function Earlier({ of }: { of: string }) {
 
 function Entry({ contact: c }: { contact: Schema<"PastContact"> }) {
   const when = `${date(c.arrived_at)} ${time(c.arrived_at)}`;
+  const [reading, setReading] = useState(false);
+  const chat = c.medium === "chat";
   const codes = new Set(c.visits.flatMap((v) => v.rounds.flatMap((r) => r.code || [])));
   const length =
-    c.talk_seconds > 0 ? t.talked(clock(c.talk_seconds)) : c.direction === "inbound" && t.waitedFor(clock(c.wait_seconds));
+    c.talk_seconds > 0
+      ? (chat ? side.lasted : t.talked)(clock(c.talk_seconds))
+      : c.direction === "inbound" && t.waitedFor(clock(c.wait_seconds));
   return (
     <li>
       <div class="row">
-        <strong>{supervises(me.value) ? <a href={href("history", c.key)}>{when}</a> : when}</strong>
+        <strong class="with-icon">
+          {chat ? <MessagesSquare aria-label={words.chat} /> : <Phone aria-label={t.call} />}
+          {supervises(me.value) ? <a href={href("history", c.key)}>{when}</a> : when}
+        </strong>
         <Outcome of={c.outcome} />
       </div>
       <p class="muted small">
-        {[c.direction !== "inbound" && directions[c.direction], c.queue, c.agent, length, ...codes].filter(Boolean).join(" · ")}
+        {[c.direction !== "inbound" && directions[c.direction], c.queue, c.agent, length, ...codes].filter(Boolean).join(" · ")}{" "}
+        {chat && (
+          <button type="button" class="as-link" aria-label={side.readOf(when)} onClick={() => setReading(true)}>
+            {side.read}
+          </button>
+        )}
       </p>
+      {reading && <PastChat of={c.key} title={`${words.chat} · ${when}`} onClose={() => setReading(false)} />}
     </li>
+  );
+}
+
+function PastChat({ of, title, onClose }: { of: string; title: string; onClose: () => void }) {
+  const load = useLoad((signal) => ok(api.GET("/v1/history/contacts/{key}", { params: { path: { key: of } }, signal })), []);
+  return (
+    <Dialog wide title={title} onClose={onClose}>
+      <Loaded of={load}>{(past) => <Transcript of={past.messages ?? []} />}</Loaded>
+    </Dialog>
   );
 }

@@ -1,15 +1,19 @@
 import "./desk.css";
 import { useComputed } from "@preact/signals";
 import { Headset, UserX } from "lucide-preact";
-import { useEffect, useRef } from "preact/hooks";
-import { me } from "../../api/identity";
+import { useRef, useState } from "preact/hooks";
+import { api, ok } from "../../api/client";
+import { me, worksDesk } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { states } from "../../i18n/common";
+import { attention } from "../../live/chats";
 import { type Agent, agents, type Contact, contacts, site } from "../../live/floor";
 import { callerOf } from "../../records/contact";
-import { Card, doing, Empty, Loading, looks, Notice, Page } from "../../ui";
+import { act, Button, Card, doing, Empty, Loading, looks, Notice, Page, Segmented } from "../../ui";
 import { Call } from "./Call";
-import { CallerHistory } from "./CallerHistory";
+import { Chats, current } from "./Chats";
+import { Customer, type Subject } from "./Customer";
+import { t as side } from "./sideStrings";
 import { StateBar } from "./StateBar";
 import { t } from "./strings";
 import { LastCall, WrapUp } from "./WrapUp";
@@ -19,17 +23,20 @@ export const deskPage: PageDef = {
   title: () => t.title,
   icon: Headset,
   group: "floor",
-  allowed: (who) => Boolean(who.agent) && who.role !== "read_only",
+  allowed: worksDesk,
+  count: () => attention.value.offers + attention.value.messages,
   View: Desk,
 };
 
 function Desk() {
   const id = me.value?.agent ?? "";
   const agent = useComputed(() => agents.value.get(me.value?.agent ?? "")).value;
+  const contact = useComputed(() => contacts.value.get(agents.value.get(me.value?.agent ?? "")?.contact ?? "")).value;
+  const tab = agent && [states[doing(agent).what], contact?.caller].filter(Boolean).join(" · ");
   return (
-    <Page title={t.title} about={[id, agent?.queues.join(", ")].filter(Boolean).join(" · ")}>
+    <Page title={t.title} tab={tab} about={[id, agent?.queues.join(", ")].filter(Boolean).join(" · ")}>
       {agent ? (
-        <Seat id={id} agent={agent} />
+        <Seat id={id} agent={agent} contact={contact} />
       ) : site.value ? (
         <Card>
           <Empty icon={UserX} title={t.noAgent}>
@@ -43,42 +50,74 @@ function Desk() {
   );
 }
 
-function Seat({ id, agent }: { id: string; agent: Agent }) {
-  const contact = useComputed(() => contacts.value.get(agents.value.get(id)?.contact ?? "")).value;
+function Seat({ id, agent, contact }: { id: string; agent: Agent; contact?: Contact }) {
   // An ended contact leaves the stream. After a reload, its key still has the number.
   const answered = useRef<Contact>(undefined);
   if (contact && contact.key === agent.last_contact) answered.current = contact;
   const lastKey = agent.last_contact ?? "";
-  const last = answered.current?.key === lastKey ? answered.current : { caller: callerOf(lastKey), caller_name: "" };
-  const { what } = doing(agent);
+  const last = answered.current?.key === lastKey ? answered.current : { caller: callerOf(lastKey), caller_name: "", queue: "" };
+  const wrapping = doing(agent).what === "wrap_up";
+  const chat = current.value;
 
-  // Agents work in another tab, and watch this one's title.
-  const tab = [states[what], contact?.caller, "Holdfast"].filter(Boolean).join(" · ");
-  useEffect(() => void (document.title = tab), [tab]);
+  const call: Subject = contact
+    ? { key: contact.key, queue: contact.queue, unanswered: contact.outbound && !contact.answered_at }
+    : { key: wrapping ? lastKey : "", queue: last.queue };
+  // The side shows a new call's customer, until the agent turns from that call to a chat.
+  const [turnedFrom, setTurnedFrom] = useState("");
+  const aboutChat = chat && (!call.key || call.key === turnedFrom);
+  const subject = aboutChat ? { key: chat.key, queue: chat.queue, chat } : call;
 
   return (
     <>
       {agent.queues.length === 0 && me.value?.role === "agent" && <Notice tone="warn">{t.noQueues}</Notice>}
       <StateBar id={id} agent={agent} />
+      {agent.chats_off && agent.state === "ready" && <ChatsOff id={id} />}
       <div class="desk live">
-        <div class="stack">
+        <div class="stack desk-work">
           {contact ? (
             <Call key={contact.key} id={id} contact={contact} />
-          ) : what === "wrap_up" ? (
+          ) : wrapping ? (
             <WrapUp id={id} agent={agent} last={last} />
           ) : (
-            <>
-              <NoCall agent={agent} />
-              {lastKey && Boolean(agent.wrap_up_codes?.length) && <LastCall id={id} agent={agent} last={last} />}
-            </>
+            !chat && <NoCall agent={agent} />
+          )}
+          {chat && <Chats key="chats" id={id} chat={chat} onUse={() => setTurnedFrom(call.key)} />}
+          {!contact && !wrapping && lastKey && Boolean(agent.wrap_up_codes?.length) && (
+            <LastCall id={id} agent={agent} last={last} />
           )}
         </div>
-        <CallerHistory
-          of={contact?.key ?? (what === "wrap_up" ? lastKey : "")}
-          unanswered={Boolean(contact?.outbound && !contact.answered_at)}
-        />
+        <div class="stack desk-side">
+          {chat && call.key && (
+            <Segmented
+              label={side.about}
+              value={aboutChat ? "chat" : "call"}
+              options={[
+                { value: "call", label: side.theCall },
+                { value: "chat", label: side.theChat },
+              ]}
+              onChange={(about) => setTurnedFrom(about === "chat" ? call.key : "")}
+            />
+          )}
+          <Customer key={subject.key} of={subject} />
+        </div>
       </div>
     </>
+  );
+}
+
+function ChatsOff({ id }: { id: string }) {
+  const resume = () => act(() => ok(api.PUT("/v1/agents/{id}/state", { params: { path: { id } }, body: { state: "ready" } })));
+  return (
+    <Notice
+      tone="warn"
+      actions={
+        <Button compact onClick={resume}>
+          {t.resumeChats}
+        </Button>
+      }
+    >
+      {t.chatsOff}
+    </Notice>
   );
 }
 
@@ -88,7 +127,9 @@ function NoCall({ agent }: { agent: Agent }) {
     ? [t.direct, t.directHelp]
     : what === "paused" || what === "offline"
       ? [t[what], t.notReadyHelp]
-      : [t.idle, t.idleHelp];
+      : agent.capacity?.call === 0
+        ? [t.idleForChats, t.chatsHelp]
+        : [t.idle, agent.chat_capacity ? `${t.idleHelp} ${t.chatsHelp}` : t.idleHelp];
   return (
     <Card>
       <Empty icon={looks[what].icon} title={title}>

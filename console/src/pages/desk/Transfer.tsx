@@ -3,9 +3,10 @@ import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../../api/client";
 import { describe } from "../../api/problem";
 import { states } from "../../i18n/common";
-import { type Contact, site } from "../../live/floor";
+import { site } from "../../live/floor";
 import { everything } from "../../records/Paged";
 import { Badge, Button, Dialog, Field, Notice, toast, useLoad } from "../../ui";
+import { t as chatWords } from "./chatStrings";
 import { t } from "./strings";
 
 interface Target {
@@ -15,14 +16,25 @@ interface Target {
   noConsult?: boolean;
 }
 
+interface Props {
+  id: string;
+  contactKey: string;
+  /** A chat has no consultation, and cannot go to an extension. */
+  chat?: boolean;
+  onSent?: () => void;
+  onClose: () => void;
+}
+
 const shownAtMost = 30;
 
 /** Every queue, colleague and extension in one list, each with a blind and an attended transfer. */
-export function Transfer({ id, contact, onClose }: { id: string; contact: Contact; onClose: () => void }) {
+export function Transfer({ id, contactKey, chat, onSent, onClose }: Props) {
   const [typed, setTyped] = useState("");
   const [state, setState] = useState<{ busy?: boolean; error?: unknown }>({});
   const directory = useLoad((signal) => everything((query) => ok(api.GET("/v1/directory", { params: { query }, signal }))), []);
-  const params = { path: { key: contact.key } };
+  const params = { path: { key: contactKey } };
+
+  const words = chat ? chatWords : t;
 
   function run(action: () => Promise<unknown>) {
     if (state.busy) return;
@@ -33,11 +45,15 @@ export function Transfer({ id, contact, onClose }: { id: string; contact: Contac
     });
   }
   const transfer = ({ name, to }: Target) =>
-    run(() => ok(api.POST("/v1/contacts/{key}/transfer", { params, body: to })).then(() => toast(t.transferred(name))));
+    run(async () => {
+      await ok(api.POST("/v1/contacts/{key}/transfer", { params, body: to }));
+      toast(words.transferred(name));
+      onSent?.();
+    });
   const consult = ({ to }: Target) => run(() => ok(api.POST("/v1/contacts/{key}/consult", { params, body: to })));
 
   const colleagues = (directory.data ?? [])
-    .filter((a) => a.ready && a.id !== id)
+    .filter((a) => a.id !== id && (chat ? a.chats : a.ready))
     .toSorted((a, b) => Number(b.free) - Number(a.free));
   const groups: [string, Target[]][] = [
     [t.queues, (site.value?.queues ?? []).map((queue) => ({ name: queue, to: { queue } }))],
@@ -50,7 +66,10 @@ export function Transfer({ id, contact, onClose }: { id: string; contact: Contac
         noConsult: !a.free,
       })),
     ],
-    [t.extensions, (site.value?.extensions ?? []).map((extension) => ({ name: extension, to: { extension }, noConsult: true }))],
+    [
+      t.extensions,
+      ((!chat && site.value?.extensions) || []).map((extension) => ({ name: extension, to: { extension }, noConsult: true })),
+    ],
   ];
   const wanted = typed.trim().toLowerCase();
   const found = groups
@@ -59,8 +78,8 @@ export function Transfer({ id, contact, onClose }: { id: string; contact: Contac
   const error = state.error ?? directory.error;
 
   return (
-    <Dialog title={t.transferTitle} onClose={onClose}>
-      <Field label={t.find} hint={t.transferHelp}>
+    <Dialog title={words.transferTitle} onClose={onClose}>
+      <Field label={t.find} hint={words.transferHelp}>
         <input type="search" autocomplete="off" spellcheck={false} onInput={(e) => setTyped(e.currentTarget.value)} />
       </Field>
       {Boolean(error) && <Notice tone="bad">{describe(error)}</Notice>}
@@ -74,7 +93,7 @@ export function Transfer({ id, contact, onClose }: { id: string; contact: Contac
                   <span class="clip">{target.name}</span>
                   {target.note}
                   <span class="target-buttons">
-                    {!target.noConsult && (
+                    {!chat && !target.noConsult && (
                       <Button compact aria-label={t.consultWith(target.name)} onClick={() => consult(target)}>
                         {t.consult}
                       </Button>

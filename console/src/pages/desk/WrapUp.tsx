@@ -34,7 +34,7 @@ export function WrapUp({ id, agent, last }: Props) {
       </header>
       <div class="card-body stack">
         <progress aria-hidden="true" max={whole} value={left} />
-        {Boolean(agent.last_contact && agent.wrap_up_codes?.length) && <Codes id={id} agent={agent} />}
+        {agent.last_contact && <CallCodes id={id} agent={agent} />}
         <div class="row call-controls">
           <Button kind="primary" icon={Check} onClick={() => leave(0)}>
             {t.endWrapUp}
@@ -52,19 +52,24 @@ export function WrapUp({ id, agent, last }: Props) {
 export function LastCall({ id, agent, last }: Props) {
   return (
     <Card title={t.lastCall} about={`${numberOf(last)} · ${t.lastCallHelp}`}>
-      <Codes id={id} agent={agent} />
+      <CallCodes id={id} agent={agent} />
     </Card>
   );
 }
 
-function Codes({ id, agent }: Omit<Props, "last">) {
-  const file = (code: string) => act(() => ok(api.PUT("/v1/agents/{id}/code", { params: { path: { id } }, body: { code } })));
+function CallCodes({ id, agent }: Omit<Props, "last">) {
+  const file = (code: string) => ok(api.PUT("/v1/agents/{id}/code", { params: { path: { id } }, body: { code } }));
+  return <Codes of={agent.wrap_up_codes} chosen={agent.last_code} file={file} />;
+}
+
+export function Codes({ of, chosen, file }: { of?: string[] | null; chosen?: string; file: (code: string) => Promise<unknown> }) {
+  if (!of?.length) return null;
   return (
     <fieldset>
       <legend>{t.code}</legend>
       <div class="row choices tone-violet">
-        {agent.wrap_up_codes?.map((code) => (
-          <Button key={code} aria-pressed={code === agent.last_code} onClick={() => file(code)}>
+        {of.map((code) => (
+          <Button key={code} aria-pressed={code === chosen} onClick={() => act(() => file(code))}>
             <span class="clip">{code}</span>
           </Button>
         ))}

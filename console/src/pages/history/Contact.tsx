@@ -4,10 +4,12 @@ import { api, ok, type Schema } from "../../api/client";
 import { isAdmin, me, supervises } from "../../api/identity";
 import { Problem } from "../../api/problem";
 import { go, href, route } from "../../app/route";
+import { t as words } from "../../chat/strings";
+import { Rating, Transcript } from "../../chat/Transcript";
 import { common, states } from "../../i18n/common";
 import { blank, clock, dateTime } from "../../i18n/format";
 import { named } from "../../i18n/strings";
-import { nameOf, numberOf, Outcome } from "../../records/contact";
+import { anonymous, nameOf, numberOf, Outcome } from "../../records/contact";
 import { directions, t as shared } from "../../records/strings";
 import { Button, Card, type Column, Empty, Facts, Loaded, Page, Table, useLoad } from "../../ui";
 import { Erase } from "./Erase";
@@ -22,7 +24,7 @@ export function ContactPage({ id }: { id: string }) {
   const load = useLoad((signal) => ok(api.GET("/v1/history/contacts/{key}", { params: { path: { key: id } }, signal })), [id]);
   const [erasing, setErasing] = useState(false);
   const c = load.data;
-  const known = c && !c.erased && /\d/.test(c.caller);
+  const known = c && !c.erased && (c.medium === "chat" ? c.caller !== anonymous : /\d/.test(c.caller));
   const actions = (
     <>
       <a class="button" href={href("history", "", route.value.query)}>
@@ -62,6 +64,7 @@ const distinct = (texts: string[]) => [...new Set(texts)].filter(Boolean).join("
 
 function Details({ contact: c }: { contact: Contact }) {
   const rounds = c.visits.flatMap((v) => v.rounds.map((r) => ({ ...r, queue: v.queue, visit: v.visit })));
+  const chat = c.medium === "chat";
   const length = (seconds: number) => (seconds ? clock(seconds) : blank);
   const columns: Column<(typeof rounds)[number]>[] = [
     {
@@ -85,22 +88,29 @@ function Details({ contact: c }: { contact: Contact }) {
           <Facts
             items={[
               [t.arrived, dateTime(c.arrived_at)],
-              [t.direction, directions[c.direction]],
+              chat ? [words.chat, c.gateway || t.byREST] : [t.direction, directions[c.direction]],
               [t.dialled, c.direction === "inbound" && c.dialled],
               [common.queue, c.visits.flatMap((v) => v.queue || []).join(" → ")],
               [common.agent, c.agent],
               [t.wait, c.outcome && c.direction !== "outbound" && clock(c.wait_seconds)],
-              [t.talkAndHold, c.talk_seconds > 0 && clock(c.talk_seconds)],
+              [chat ? t.length : t.talkAndHold, c.talk_seconds > 0 && clock(c.talk_seconds)],
               [t.class, distinct(c.visits.map((v) => v.class))],
               [t.code, distinct(rounds.map((r) => r.code))],
+              [words.rating, c.rating ? <Rating of={c.rating} /> : null],
             ]}
           />
+          {c.comment && <blockquote class="prose">{c.comment}</blockquote>}
           <p class="hint">
             {t.key} <code>{c.key}</code>
           </p>
         </Card>
-        {supervises(me.value) && <Recordings contact={c} />}
-        {rounds.length > 0 && (
+        {supervises(me.value) && !chat && <Recordings contact={c} />}
+        {supervises(me.value) && chat && !c.erased && (
+          <Card flush title={words.transcript}>
+            <Transcript of={c.messages ?? []} />
+          </Card>
+        )}
+        {rounds.length > 0 && !chat && (
           <Card flush title={t.rounds}>
             <Table label={t.rounds} columns={columns} rows={rounds} rowKey={(r) => `${r.visit} ${r.round} ${r.agent}`} />
           </Card>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../../api/client";
+import { isNumber } from "../../records/contact";
 import { Check, Dialog, Field, FormDialog, Notice, textIn } from "../../ui";
 import { t } from "./strings";
 
@@ -24,20 +25,22 @@ export function Erase({ number, onClose, onErased }: Props) {
         ) : (
           <Notice tone="warn">{t.erasedNothing}</Notice>
         )}
+        {done.tickets > 0 && <Notice tone="good">{t.ticketsErased(done.tickets)}</Notice>}
         <Remaining text={t.recordingsLeft} items={done.recordings_left} />
         <Remaining text={t.similar} items={done.similar_numbers} />
       </Dialog>
     );
   }
   async function erase(form: FormData) {
-    setDone(await ok(api.POST("/v1/history/erasures", { body: { number: textIn(form, "number") ?? "" } })));
+    const who = textIn(form, "number") ?? "";
+    setDone(await ok(api.POST("/v1/history/erasures", { body: isNumber(who) ? { number: who } : { customer: who } })));
     return false;
   }
   return (
     <FormDialog danger title={t.erase} submit={t.eraseNow} onSubmit={erase} onClose={onClose}>
       <p>{t.eraseHelp}</p>
       <Field label={t.eraseNumber} hint={t.eraseNumberHint}>
-        <input name="number" type="tel" required autocomplete="off" defaultValue={number} />
+        <input name="number" required spellcheck={false} autocomplete="off" defaultValue={number} />
       </Field>
       <Check required label={t.eraseSure} />
     </FormDialog>

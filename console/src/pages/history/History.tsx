@@ -1,15 +1,17 @@
 import "./history.css";
-import { AudioLines, Eraser, History, RefreshCw } from "lucide-preact";
+import { AudioLines, Eraser, History, MessagesSquare, RefreshCw } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../../api/client";
 import { isAdmin, me, watches } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { href, route } from "../../app/route";
+import { t as words } from "../../chat/strings";
+import { Rating } from "../../chat/Transcript";
 import { common } from "../../i18n/common";
 import { blank, clock, timeZone } from "../../i18n/format";
 import { agents, site } from "../../live/floor";
-import { nameOf, numberOf, Outcome } from "../../records/contact";
-import { ChoiceFilter, Filters, isFiltered, NoMatch, QueueFilter, TextFilter } from "../../records/Filters";
+import { isNumber, nameOf, numberOf, Outcome } from "../../records/contact";
+import { ChoiceFilter, chosenMedium, Filters, isFiltered, NoMatch, QueueFilter, TextFilter } from "../../records/Filters";
 import { Moment } from "../../records/Moment";
 import { Paged, usePages } from "../../records/Paged";
 import { period, PeriodFields } from "../../records/Period";
@@ -37,7 +39,17 @@ type Contact = Schema<"PastContact">;
 function Search() {
   const [erasing, setErasing] = useState(false);
   const { number, queue, agent, outcome } = route.value.query;
-  const query = { ...period("any"), number, queue, agent, outcome: outcome as keyof typeof outcomes | undefined, limit: 50 };
+  // Anything but a number, or the end of one, is the id of a customer who writes.
+  const who = !number || isNumber(number) ? { number } : { customer: number };
+  const query = {
+    ...period("any"),
+    ...who,
+    medium: chosenMedium(),
+    queue,
+    agent,
+    outcome: outcome as keyof typeof outcomes | undefined,
+    limit: 50,
+  };
   const found = usePages(
     (cursor, signal) => ok(api.GET("/v1/history/contacts", { params: { query: { ...query, cursor } }, signal })),
     [query],
@@ -50,6 +62,7 @@ function Search() {
         <>
           <a class="contact-link" href={href("history", c.key, route.value.query)}>
             {numberOf(c)}
+            {c.medium === "chat" && <MessagesSquare aria-label={words.chat} />}
             {c.visits.some((v) => v.recorded) && <AudioLines aria-label={t.recorded} />}
           </a>
           <span class="aside">
@@ -68,7 +81,15 @@ function Search() {
     },
     { title: common.queue, cell: (c) => c.queue || blank, minor: true },
     { title: common.agent, cell: (c) => c.agent || blank, minor: true },
-    { title: t.outcome, cell: (c) => <Outcome of={c.outcome} /> },
+    {
+      title: t.outcome,
+      cell: (c) => (
+        <span class="row">
+          <Outcome of={c.outcome} />
+          {c.rating ? <Rating of={c.rating} /> : null}
+        </span>
+      ),
+    },
     {
       title: t.wait,
       cell: (c) => (c.outcome && c.direction !== "outbound" ? clock(c.wait_seconds) : blank),
@@ -98,6 +119,15 @@ function Search() {
     <Page title={t.title} about={shared.zone(timeZone.value)} actions={actions}>
       <Filters>
         <TextFilter name="number" label={t.number} placeholder={t.numberHint} />
+        <ChoiceFilter
+          name="medium"
+          label={words.medium}
+          options={[
+            ["", words.both],
+            ["call", words.calls],
+            ["chat", words.chats],
+          ]}
+        />
         <QueueFilter />
         <TextFilter name="agent" label={common.agent} placeholder={t.anyAgent} suggestions={agents.peek().keys()} />
         <ChoiceFilter name="outcome" label={t.outcome} options={[["", t.anyOutcome], ...Object.entries(outcomes)]} />

@@ -3,7 +3,7 @@ import { clock, timeWithSeconds } from "../../i18n/format";
 import { named } from "../../i18n/strings";
 import { outcomes } from "../../records/strings";
 import { Card, type Tone } from "../../ui";
-import { parts, results, steps, t } from "./strings";
+import { chatSteps, parts, results, steps, t } from "./strings";
 
 type Step = Schema<"Step">;
 
@@ -37,7 +37,10 @@ export function Timeline({ contact }: { contact: Schema<"PastContact"> }) {
               {timeWithSeconds(step.time)}
             </time>
             <p>
-              {steps[step.type]?.({ agent: step.agent ?? "", queue: step.queue }) ?? step.type}
+              {((contact.medium === "chat" && chatSteps[step.type]) || steps[step.type])?.({
+                agent: step.agent ?? "",
+                queue: step.queue,
+              }) ?? step.type}
               <span class="aside">{details(step)}</span>
             </p>
             <span class="muted small">+{clock((Date.parse(step.time) - start) / 1000)}</span>

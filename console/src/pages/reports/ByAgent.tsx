@@ -2,7 +2,7 @@ import { api, ok, type Schema } from "../../api/client";
 import { href } from "../../app/route";
 import { common, states } from "../../i18n/common";
 import { Card, type Column, looks, Table, useLoad } from "../../ui";
-import { type AgentFigures, agentMetrics, columnsOf, length } from "./metrics";
+import { type AgentFigures, columnsOf, length, staffMetrics } from "./metrics";
 import { Frame, Glossary, Headlines, type Share, Shares } from "./parts";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
@@ -18,7 +18,7 @@ export function ByAgent({ query, inputs }: ReportProps) {
 
 function Figures({ report, query }: { report: Schema<"AgentReport">; query: ReportProps["query"] }) {
   const { total, items } = report;
-  const m = agentMetrics();
+  const { listed, headlines } = staffMetrics();
   const first: Column<AgentFigures> = {
     title: common.agent,
     cell: (row) => <a href={href("history", "", { ...query, agent: row.agent })}>{row.agent}</a>,
@@ -37,11 +37,11 @@ function Figures({ report, query }: { report: Schema<"AgentReport">; query: Repo
   ]);
   return (
     <>
-      <Headlines total={total} metrics={[m.handled, m.missed, m.handleTime, m.occupancy]} />
+      <Headlines total={total} metrics={headlines} />
       <Card flush>
         <Table
           label={t.agents}
-          columns={[first, ...columnsOf(m, total)]}
+          columns={[first, ...columnsOf(listed, total)]}
           rows={items}
           rowKey={(row) => row.agent}
           windowed={items.length > 100}
@@ -51,7 +51,7 @@ function Figures({ report, query }: { report: Schema<"AgentReport">; query: Repo
         <Shares title={t.agentTime} shares={time} format={length} />
         <Shares title={t.pauses} shares={pauses} format={length} />
       </div>
-      <Glossary metrics={m} />
+      <Glossary metrics={listed} />
     </>
   );
 }

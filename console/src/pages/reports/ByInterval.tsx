@@ -1,12 +1,13 @@
 import { TriangleAlert } from "lucide-preact";
 import { api, ok, type Schema } from "../../api/client";
 import { route } from "../../app/route";
+import { t as words } from "../../chat/strings";
 import { common } from "../../i18n/common";
 import { date, day, time, wholePercent } from "../../i18n/format";
 import { now } from "../../live/clock";
 import type { Period } from "../../records/Period";
 import { Card, Chart, type Column, Table, useLoad } from "../../ui";
-import { callMetrics, columnsOf } from "./metrics";
+import { columnsOf, ofChats, queueMetrics } from "./metrics";
 import { Frame, Glossary, Headlines } from "./parts";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
@@ -38,7 +39,8 @@ const eventful = (row: Row) => row.offered + row.rings > 0 || row.may_be_short;
 
 function Figures({ report, daily }: { report: Schema<"IntervalReport">; daily: boolean }) {
   const { total, items } = report;
-  const m = callMetrics(report.definition);
+  const { m, listed, headlines } = queueMetrics(report.definition);
+  const volume = ofChats() ? words.chats : t.volume;
   const oneDay = day(report.from) === day(Date.parse(report.to) - 1);
   const rows = items.filter(eventful);
   const first: Column<Row> = {
@@ -64,11 +66,11 @@ function Figures({ report, daily }: { report: Schema<"IntervalReport">; daily: b
   const values = (of: (row: Row) => number | undefined) => items.map((row, i) => (known(row, i) ? (of(row) ?? null) : null));
   return (
     <>
-      <Headlines total={total} metrics={[m.offered, m.answered, m.serviceLevel, m.abandonment, m.speedOfAnswer, m.handleTime]} />
+      <Headlines total={total} metrics={headlines} />
       <div class="columns report-pair">
-        <Card title={t.volume}>
+        <Card title={volume}>
           <Chart
-            label={t.volume}
+            label={volume}
             times={times}
             series={[
               { label: common.offered, values: values(m.offered.of), tone: "neutral", kind: "bars" },
@@ -93,14 +95,14 @@ function Figures({ report, daily }: { report: Schema<"IntervalReport">; daily: b
       <Card flush>
         <Table
           label={t.intervals}
-          columns={[first, ...columnsOf(m, total)]}
+          columns={[first, ...columnsOf(listed, total)]}
           rows={rows}
           rowKey={(row) => row.start}
           windowed={rows.length > 100}
         />
       </Card>
       {rows.length < items.length && <p class="hint">{t.hidden}</p>}
-      <Glossary metrics={m} />
+      <Glossary metrics={listed} />
     </>
   );
 }

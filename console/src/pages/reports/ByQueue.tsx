@@ -4,7 +4,7 @@ import { common } from "../../i18n/common";
 import { number } from "../../i18n/format";
 import { outcomes } from "../../records/strings";
 import { Card, type Column, Table, useLoad } from "../../ui";
-import { callMetrics, columnsOf } from "./metrics";
+import { columnsOf, ofChats, queueMetrics } from "./metrics";
 import { Frame, Glossary, Headlines, type Share, Shares } from "./parts";
 import type { ReportProps } from "./Reports";
 import { t } from "./strings";
@@ -12,7 +12,7 @@ import { t } from "./strings";
 export function ByQueue({ query, inputs }: ReportProps) {
   const load = useLoad((signal) => ok(api.GET("/v1/reports/queues", { params: { query }, signal })), inputs);
   return (
-    <Frame of={load} isQuiet={({ total }) => total.calls + total.offered + total.rings === 0}>
+    <Frame of={load} isQuiet={({ total }) => (ofChats() ? total.chats : total.calls) + total.offered + total.rings === 0}>
       {(report) => <Figures report={report} />}
     </Frame>
   );
@@ -20,7 +20,7 @@ export function ByQueue({ query, inputs }: ReportProps) {
 
 function Figures({ report }: { report: Schema<"QueueReport"> }) {
   const { total } = report;
-  const m = callMetrics(report.definition);
+  const { listed, headlines } = queueMetrics(report.definition);
   const first: Column<Schema<"QueueRow">> = {
     title: common.queue,
     cell: (row) => (
@@ -43,24 +43,25 @@ function Figures({ report }: { report: Schema<"QueueReport"> }) {
     [outcomes.overflowed, total.overflowed, "neutral"],
     [outcomes.exited, total.exited, "neutral"],
     [outcomes.callback, total.callback_requests, "violet"],
+    [outcomes.self_served, ofChats() ? total.self_served : 0, "violet"],
     [outcomes.lost, total.lost, "bad"],
   ];
   return (
     <>
-      <Headlines total={total} metrics={[m.offered, m.answered, m.serviceLevel, m.abandonment, m.speedOfAnswer, m.handleTime]} />
+      <Headlines total={total} metrics={headlines} />
       <Card flush>
-        <Table label={t.queues} columns={[first, ...columnsOf(m, total)]} rows={report.items} rowKey={(row) => row.queue} />
+        <Table label={t.queues} columns={[first, ...columnsOf(listed, total)]} rows={report.items} rowKey={(row) => row.queue} />
       </Card>
       <div class="columns report-pair">
         <Shares
-          title={t.fates}
+          title={ofChats() ? t.chatFates : t.fates}
           shares={fates}
           format={number}
           about={total.menu_hang_ups > 0 ? t.menuHangUps(number(total.menu_hang_ups)) : ""}
         />
         <Shares title={t.codes} shares={Object.entries(total.codes ?? {})} format={number} />
       </div>
-      <Glossary metrics={m} />
+      <Glossary metrics={listed} />
     </>
   );
 }

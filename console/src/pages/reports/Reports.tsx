@@ -5,9 +5,10 @@ import { link } from "../../api/client";
 import { watches } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { go, route } from "../../app/route";
+import { t as words } from "../../chat/strings";
 import { timeZone } from "../../i18n/format";
 import { site } from "../../live/floor";
-import { ChoiceFilter, Filters, QueueFilter } from "../../records/Filters";
+import { ChoiceFilter, chosenMedium, Filters, QueueFilter } from "../../records/Filters";
 import { type Period, period, PeriodFields } from "../../records/Period";
 import { t as shared } from "../../records/strings";
 import { Button, Loading, Page, Segmented } from "../../ui";
@@ -27,7 +28,7 @@ export const reportsPage: PageDef = {
 };
 
 export interface ReportProps {
-  query: Period & { queue?: string };
+  query: Period & { queue?: string; medium?: "call" | "chat" };
   /** A report loads again when any of these changes. */
   inputs: unknown[];
 }
@@ -43,11 +44,12 @@ function Reports() {
   const usual = name === "unreturned" ? "week" : "today"; // Last night's callers are still owed a call.
   const days = period(usual);
   const { queue } = route.value.query;
+  const medium = name === "unreturned" ? undefined : chosenMedium();
   const interval = name === "intervals" ? intervalFor(days) : undefined;
 
   const actions = (
     <>
-      <a class="button" download href={link(`/v1/reports/${name}.csv`, { ...days, queue, interval })}>
+      <a class="button" download href={link(`/v1/reports/${name}.csv`, { ...days, queue, medium, interval })}>
         <Download />
         {t.csv}
       </a>
@@ -70,6 +72,16 @@ function Reports() {
       </div>
       <Filters>
         <PeriodFields usual={usual} />
+        {name !== "unreturned" && (
+          <ChoiceFilter
+            name="medium"
+            label={words.medium}
+            options={[
+              ["", words.calls],
+              ["chat", words.chats],
+            ]}
+          />
+        )}
         <QueueFilter />
         {interval && (
           <ChoiceFilter
@@ -85,7 +97,7 @@ function Reports() {
           />
         )}
       </Filters>
-      <Report query={{ ...days, queue }} inputs={[days.from, days.to, queue, interval, round]} />
+      <Report key={medium} query={{ ...days, queue, medium }} inputs={[days.from, days.to, queue, medium, interval, round]} />
     </Page>
   );
 }

@@ -1,8 +1,10 @@
 // Each figure once: its name, its meaning and how it is shown. Tables, headlines and the glossary all come from here.
 import type { Schema } from "../../api/client";
+import { t as words } from "../../chat/strings";
 import { common, states } from "../../i18n/common";
 import { clock, number, percent } from "../../i18n/format";
 import { named } from "../../i18n/strings";
+import { chosenMedium } from "../../records/Filters";
 import type { Column } from "../../ui";
 import { definitions, meanings, names } from "./strings";
 
@@ -31,7 +33,54 @@ function metric<Row>(
   return { name, meaning, of, format, minor };
 }
 
-export function callMetrics(definition: string) {
+export const ofChats = () => chosenMedium() === "chat";
+
+/** What only chats have. */
+function replyMetrics<Row extends Pick<CallFigures, "first_reply_seconds" | "reply_seconds" | "rating">>() {
+  const m = metric<Row>;
+  return {
+    firstReply: m(names.firstReply, meanings.firstReply, (r) => r.first_reply_seconds, length),
+    reply: m(names.reply, meanings.reply, (r) => r.reply_seconds, length, true),
+    rating: m(words.rating, meanings.rating, (r) => r.rating, number, true),
+  };
+}
+
+/** A report's metrics by name, those that its table has, and those that head it. */
+export function queueMetrics(definition: string) {
+  const m = callMetrics(definition);
+  if (!ofChats())
+    return { m, listed: m, headlines: [m.offered, m.answered, m.serviceLevel, m.abandonment, m.speedOfAnswer, m.handleTime] };
+  const { offered, answered, serviceLevel } = m;
+  const replies = replyMetrics<CallFigures>();
+  const selfServed = metric<CallFigures>(names.selfServed, meanings.selfServed, (r) => r.self_served, number, true);
+  return {
+    m,
+    listed: {
+      offered,
+      answered,
+      abandoned: { ...m.abandoned, meaning: meanings.left, minor: true },
+      selfServed,
+      serviceLevel,
+      ...replies,
+      handleTime: { ...m.handleTime, meaning: meanings.chatTime },
+    },
+    headlines: [offered, answered, serviceLevel, ...Object.values(replies)],
+  };
+}
+
+export function staffMetrics() {
+  const m = agentMetrics();
+  if (!ofChats()) return { listed: m, headlines: [m.handled, m.missed, m.handleTime, m.occupancy] };
+  const handled = { ...m.handled, meaning: meanings.chatsHandled };
+  const missed = { ...m.missed, name: names.missedOffers, meaning: meanings.missedOffers };
+  const replies = replyMetrics<AgentFigures>();
+  return {
+    listed: { handled, missed, ...replies, handleTime: { ...m.handleTime, meaning: meanings.chatTime }, loggedIn: m.loggedIn },
+    headlines: [handled, missed, ...Object.values(replies)],
+  };
+}
+
+function callMetrics(definition: string) {
   const m = metric<CallFigures>;
   return {
     offered: m(common.offered, meanings.offered, (r) => r.offered, number),
@@ -52,7 +101,7 @@ export function callMetrics(definition: string) {
   };
 }
 
-export function agentMetrics() {
+function agentMetrics() {
   const m = metric<AgentFigures>;
   const mean = (total: (row: AgentFigures) => number) => (r: AgentFigures) => (r.handled > 0 ? total(r) / r.handled : undefined);
   return {

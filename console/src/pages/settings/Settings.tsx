@@ -5,7 +5,7 @@ import { isAdmin, me, runsSite } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { asConfig } from "../../edit/config";
 import { Conflict, type Source, useDraft, type Version } from "../../edit/draft";
-import { ChoiceField, LinesField, NumberField, ThresholdFields, ZoneField } from "../../edit/fields";
+import { ChoiceField, FlagField, LinesField, NumberField, ThresholdFields, ZoneField } from "../../edit/fields";
 import { common } from "../../i18n/common";
 import { named } from "../../i18n/strings";
 import { Button, Card, confirm, Loaded, Page, toast, useLoad, useSubmit } from "../../ui";
@@ -74,6 +74,31 @@ function Form({ first, onSaved }: { first: Version; onSaved: () => void }) {
       </Card>
       <Card title={t.alerts} about={t.alertsHelp}>
         <ThresholdFields draft={draft} unset={t.noAlert} />
+      </Card>
+      <Card title={t.chats}>
+        <div class="columns pairs">
+          <NumberField
+            draft={draft}
+            at="chat.capacity"
+            label={t.capacity}
+            hint={t.capacityHelp}
+            unit="count"
+            max={50}
+            placeholder="3"
+          />
+          <NumberField draft={draft} at="chat.idle" label={t.idle} unit="seconds" min={1} placeholder="900" />
+          <NumberField
+            draft={draft}
+            at="chat.away"
+            label={t.away}
+            hint={t.awayHelp}
+            unit="seconds"
+            min={1}
+            max={3600}
+            placeholder="60"
+          />
+        </div>
+        <FlagField usual draft={draft} at="chat.call_excludes_chats" label={t.excludes} />
       </Card>
       <Card title={t.site}>
         <div class="columns pairs">

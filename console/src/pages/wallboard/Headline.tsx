@@ -1,6 +1,7 @@
+import { t as words } from "../../chat/strings";
 import { common } from "../../i18n/common";
 import { clock, number, percent } from "../../i18n/format";
-import { type Alert, alerts, queues, today } from "../../live/floor";
+import { type Alert, alerts, hasChats, queues, today } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
 import { standingOf, team } from "../../live/team";
 import { Since, Stat } from "../../ui";
@@ -11,7 +12,8 @@ export function Headline() {
   const chosen = chosenQueue();
   const shown = [...queues.value.values()].filter((q) => !chosen || q.name === chosen);
   const day = chosen ? shown[0]?.today : today.value;
-  const sum = (figure: "waiting" | "talking") => shown.reduce((total, q) => total + q[figure], 0);
+  const sum = (figure: "waiting" | "talking" | "chats_waiting" | "chats_open") =>
+    shown.reduce((total, q) => total + q[figure], 0);
   const [oldest] = shown
     .flatMap((q) => (q.oldest_joined_at ? { queue: q.name, at: Date.parse(q.oldest_joined_at) } : []))
     .sort((a, b) => a.at - b.at);
@@ -22,7 +24,7 @@ export function Headline() {
   const note = (text: (n: number) => string, n?: number) => (n === undefined ? t.noFigures : text(n));
   return (
     <section class="stats" aria-label={t.headline}>
-      <Stat label={common.waiting} note={t.talking(sum("talking"))} alarm={raised("waiting")}>
+      <Stat label={common.waiting} note={t.talking(sum("talking") - sum("chats_open"))} alarm={raised("waiting")}>
         {number(sum("waiting"))}
       </Stat>
       <Stat label={common.longestWait} note={oldest ? t.inQueue(oldest.queue) : t.nobodyWaits} alarm={raised("longest_wait")}>
@@ -41,6 +43,11 @@ export function Headline() {
       <Stat label={common.speedOfAnswer} note={note(t.answered, day?.answered)}>
         {clock(day?.answer_seconds)}
       </Stat>
+      {hasChats() && (
+        <Stat label={words.chats} note={t.chatsWaiting(sum("chats_waiting"))}>
+          {number(sum("chats_open"))}
+        </Stat>
+      )}
       <Stat label={t.free} note={t.signedIn(atWork)}>
         {number(standings.filter((s) => s === "idle").length)}
       </Stat>

@@ -1,9 +1,10 @@
 import { Rows3, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { href, route } from "../../app/route";
+import { t as words } from "../../chat/strings";
 import { common, states } from "../../i18n/common";
 import { clock, number, percent } from "../../i18n/format";
-import { type Alert, alerts, type Queue, queues } from "../../live/floor";
+import { type Alert, alerts, hasChats, type Queue, queues } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
 import { Card, type Column, Empty, looks, Since, Table } from "../../ui";
 import { QueueStatus } from "../queues/QueueStatus";
@@ -100,6 +101,13 @@ export function QueueTable() {
               ),
               minor: true,
             },
+            hasChats() && {
+              title: words.chats,
+              numeric: true,
+              minor: true,
+              cell: (q) => <Chats queue={q} />,
+              sort: (q) => q.chats_open,
+            },
             { title: t.free, numeric: true, minor: true, cell: (q) => <Staff queue={q} />, sort: (q) => q.activities.idle },
           ]}
         />
@@ -116,6 +124,15 @@ function Name({ queue }: { queue: Queue }) {
         {queue.name}
       </a>
       <QueueStatus quiet queue={queue} />
+    </span>
+  );
+}
+
+function Chats({ queue: { chats_open: open, chats_waiting: waiting } }: { queue: Queue }) {
+  return (
+    <span title={`${number(open)} ${t.chatsWaiting(waiting)}`}>
+      {number(open)}
+      {waiting > 0 && <span class="muted"> +{number(waiting)}</span>}
     </span>
   );
 }

@@ -1,0 +1,41 @@
+import { strings } from "../i18n/strings";
+
+/** Words for chats that several pages use. */
+export const t = strings(
+  {
+    chat: "Chat",
+    chats: "Chats",
+    visitor: "Visitor",
+    customer: "Customer",
+    bot: "Bot",
+    messages: "Messages",
+    transcript: "Transcript",
+    silent: "Nothing has been said.",
+    newer: "New messages",
+    rating: "Rating",
+    stars: (n: number) => `${n} out of 5`,
+    pages: "Pages visited",
+    chatsOff: "Chats off",
+    medium: "Calls or chats",
+    both: "Calls and chats",
+    calls: "Calls",
+  },
+  {
+    chat: "在线会话",
+    chats: "会话",
+    visitor: "访客",
+    customer: "客户",
+    bot: "机器人",
+    messages: "消息",
+    transcript: "会话记录",
+    silent: "还没有消息。",
+    newer: "有新消息",
+    rating: "满意度",
+    stars: (n: number) => `${n} 分（满分 5 分）`,
+    pages: "浏览轨迹",
+    chatsOff: "会话已停",
+    medium: "渠道",
+    both: "电话和会话",
+    calls: "电话",
+  },
+);
