@@ -83,7 +83,7 @@ func openDemo(s settings) (*process, *demo.Floor, error) {
 	}
 	o := demo.Options{Listen: reserved.Addr().String(), Password: rand.Text(), Recordings: filepath.Join(s.dataDir, "recordings")}
 	s.eslListen, s.logLevel, s.drain, s.switches = "127.0.0.1:0", "error", 0, []string{"esl://:" + o.Password + "@" + o.Listen}
-	s.past.recordings = o.Recordings
+	s.past.recordings, s.webhookAllow = o.Recordings, []string{"127.0.0.1"} // The demo's plug-in is there.
 	p, err := newProcess(s)
 	if _ = reserved.Close(); err != nil { // Nothing was accepted.
 		return nil, nil, err
@@ -112,8 +112,9 @@ func playDemo(ctx context.Context, p *process, floor *demo.Floor, token string, 
 	if err != nil {
 		return err
 	}
-	banner := fmt.Sprintf("Holdfast is routing simulated calls. The site is in %s, where it is %s. Ctrl-C stops it, and keeps nothing.\n\n"+
-		"  Console: %s/\n\n  %-12s%-12s%s\n", floor.Zone(), time.Now().In(floor.Zone()).Format("15:04"), api.URL, "Role", "User name", "Password")
+	banner := fmt.Sprintf("Holdfast is routing simulated calls and chats. The site is in %s, where it is %s. Ctrl-C stops it, and keeps nothing.\n\n"+
+		"  Console: %s/\n  Widget:  %s (sign in as the agent to answer its chats)\n\n  %-12s%-12s%s\n",
+		floor.Zone(), time.Now().In(floor.Zone()).Format("15:04"), api.URL, api.URL+demo.WidgetPath, "Role", "User name", "Password")
 	for _, u := range users {
 		banner += fmt.Sprintf("  %-12s%-12s%s\n", u.Role, u.Name, u.Password)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"holdfast/api"
 	"holdfast/api/client"
+	"holdfast/internal/demo"
 	"holdfast/internal/testserver"
 	"holdfast/routing"
 )
@@ -79,6 +80,12 @@ func TestTheDemoHasAFloorThatEachRoleCanUse(t *testing.T) {
 	require.NoError(t, json.Unmarshal(get("/v1/reports/queues"), &today))
 	require.Greater(t, today.Total.Answered, 1000.0)
 	require.NotZero(t, today.Total.Abandoned)
+	var chats struct {
+		Total struct{ Answered, Rating float64 }
+	}
+	require.NoError(t, json.Unmarshal(get("/v1/reports/queues?medium=chat"), &chats))
+	require.Greater(t, chats.Total.Answered, 500.0)
+	require.Greater(t, chats.Total.Rating, 3.0)
 	var past api.List[struct{ Key string }]
 	require.NoError(t, json.Unmarshal(get("/v1/history/contacts?agent=agent-1002&outcome=completed"), &past))
 	require.Equal(t, "RIFF", string(get("/v1/history/contacts/" + url.PathEscape(past.Items[0].Key) + "/recording")[:4]))
@@ -98,8 +105,14 @@ func TestTheDemoHasAFloorThatEachRoleCanUse(t *testing.T) {
 		})
 		return found
 	}
-	key := await("a call is answered", func(ct api.Contact) bool { return ct.State == routing.Talking && ct.Queue == "refunds" }).Key
+	key := await("a call is answered", func(ct api.Contact) bool {
+		return ct.State == routing.Talking && ct.Queue == "refunds" && ct.ChatID == ""
+	}).Key
 	await("a caller waits", func(ct api.Contact) bool { return ct.State == routing.Waiting })
+	await("a chat is accepted", func(ct api.Contact) bool { return ct.State == routing.Talking && ct.ChatID != "" })
+	require.Contains(t, string(get("/v1/contacts/"+url.PathEscape(key)+"/cards/orders")), `"title":"Order `)
+	require.Contains(t, string(get("/v1/articles/search?limit=1&q=where+is+my+parcel")), "Tracking a parcel")
+	require.Contains(t, string(get(demo.WidgetPath)), "<script")
 	_, err := admin.Hold(ctx, key, true)
 	require.NoError(t, err)
 	await("the caller is held", func(ct api.Contact) bool { return ct.Key == key && ct.Held })

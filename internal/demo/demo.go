@@ -3,6 +3,7 @@
 //
 // One script (script.go) gives the day's calls and breaks. The simulator plays
 // it for the day gone by (past.go), and phones play it from then on (people.go).
+// Chats (talk.go) are likewise played in the past (past_chats.go) and live (chats.go).
 package demo
 
 import (
@@ -23,7 +24,11 @@ import (
 	"holdfast/routing"
 )
 
-const boardInterval = 30 * time.Second
+const (
+	// WidgetPath is that of a page with the site's chat widget.
+	WidgetPath    = "/chat/default/web/try"
+	boardInterval = 30 * time.Second
+)
 
 // opening is how many callers each queue has when the demo begins.
 var opening = map[string]int{"refunds": 10, "orders": 5, "billing": 2, "spanish": 1}
@@ -47,6 +52,7 @@ type Floor struct {
 	start      time.Time
 	text       []byte
 	config     routing.Config
+	zone       *time.Location
 	recordings string
 	api        *client.Client
 	people     sync.WaitGroup
@@ -59,7 +65,7 @@ func New(o Options, start time.Time) (*Floor, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.config = file.Config
+	f.config, f.zone = file.Config, file.Config.Site.Location()
 	if err := os.MkdirAll(o.Recordings, 0o700); err != nil {
 		return nil, err
 	}
@@ -78,13 +84,20 @@ func New(o Options, start time.Time) (*Floor, error) {
 }
 
 // Zone returns the site's time zone.
-func (f *Floor) Zone() *time.Location { return f.config.Site.Location() }
+func (f *Floor) Zone() *time.Location { return f.zone }
 
-// Configure loads the site's queues and agents.
+// Configure loads the site's configuration, knowledge and tickets. Its plug-in is served until ctx ends.
 func (f *Floor) Configure(ctx context.Context, api *client.Client) error {
 	f.api = api
-	_, err := api.Apply(ctx, f.text, client.ApplyOptions{})
-	return err
+	shop, plugins, err := openShop()
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { _ = shop.Close() }) // It has nothing to finish.
+	if _, err := api.Apply(ctx, append(f.text, plugins...), client.ApplyOptions{}); err != nil {
+		return err
+	}
+	return f.stock(ctx)
 }
 
 // Run signs the agents in and places calls until ctx ends. Now and then it prints how the queues stand.
@@ -96,6 +109,7 @@ func (f *Floor) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	f.people.Go(func() { f.board(ctx, out) })
+	f.people.Go(func() { f.chat(ctx) })
 	calls := f.openingCalls()
 	err := cast(calls)
 	for hour := f.start; err == nil; hour = hour.Add(time.Hour) {
@@ -132,17 +146,19 @@ func (f *Floor) plugIn(ctx context.Context) error {
 		f.people.Go(func() { answerAll(ctx, phone, f.customer) })
 	}
 	for i, p := range f.config.Agents {
+		first := f.choiceOf(i, f.start)
+		if _, err := f.api.SetState(ctx, p.ID, first.state, first.reason); err != nil {
+			return err
+		}
+		if f.people.Go(func() { f.keepHours(ctx, i, first) }); !p.TakesCalls() {
+			continue
+		}
 		name, _, _ := strings.Cut(filepath.Base(p.Endpoint), "@")
 		phone, err := f.Switch.AddPhone(name)
 		if err != nil {
 			return err
 		}
-		first := f.choiceOf(i, f.start)
-		if _, err := f.api.SetState(ctx, p.ID, first.state, first.reason); err != nil {
-			return err
-		}
 		f.people.Go(func() { answerAll(ctx, phone, f.agent(p.ID)) })
-		f.people.Go(func() { f.keepHours(ctx, i, first) })
 	}
 	return nil
 }

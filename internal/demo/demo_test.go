@@ -20,7 +20,7 @@ func TestItIsAfternoonAtTheSiteWheneverTheDemoStarts(t *testing.T) {
 	}
 }
 
-func TestThePastIsADayOfWholeCallsThatEndsAsTheDemoBegins(t *testing.T) {
+func TestThePastIsADayOfWholeCallsAndChatsThatEndsAsTheDemoBegins(t *testing.T) {
 	start, folder := time.Date(2026, 3, 29, 0, 10, 0, 0, time.UTC), t.TempDir()
 	f, err := New(Options{Node: "127.0.0.1:1", Recordings: folder}, start)
 	require.NoError(t, err)
@@ -45,7 +45,8 @@ func TestThePastIsADayOfWholeCallsThatEndsAsTheDemoBegins(t *testing.T) {
 	require.Greater(t, seen[routing.ContactArrived], 4000)
 	require.Equal(t, seen[routing.ContactArrived], seen[routing.ContactEnded])
 	require.Equal(t, seen[string(routing.Completed)], seen[routing.ContactCoded])
-	for _, what := range []string{string(routing.Abandoned), "lunch", routing.ShiftEnded} {
+	require.Greater(t, seen[routing.ChatMessage], 5000)
+	for _, what := range []string{routing.ChatRated, string(routing.Abandoned), "lunch", routing.ShiftEnded} {
 		require.NotZero(t, seen[what], what)
 	}
 }

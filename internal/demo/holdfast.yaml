@@ -3,6 +3,7 @@ site:
   pause_reasons: [break, lunch, training, meeting]
   alerts: {waiting: 5, longest_wait: 90s, service_level: 70, abandonment: 10}
   callback: {allow: '\+1\d{3}55501\d\d', dial: "sofia/internal/{number}@phones.invalid"}
+  chat: {capacity: 0, call_excludes_chats: false}
 queues:
   - name: refunds
     skills: {refunds: 2}
@@ -31,6 +32,18 @@ queues:
     wrap_up_codes: [placed, changed, tracked, cancelled]
     service_target: 30s
     overflow: [{wait: 1m, to: orders}]
+  # The widget's chats go to whoever is at the desk, or else to a simulated agent.
+  - name: website
+    skills: {website: 1}
+    bot: {}
+    ring_timeout: 45s
+    wrap_up_codes: [answered, follow-up]
+    overflow: [{no_agents: 0s, to: orders}, {wait: 30s, to: orders}]
+gateways:
+  - {name: web, kind: widget, queue: website, title: Example shop, greeting: "Hello! Ask about a parcel, a return or a refund, or ask for a person."}
+departments:
+  - {name: warehouse, queue: orders}
+  - {name: finance, queue: refunds}
 classes:
   - {name: vip, numbers: ["+12025550100", "+12025550101", "+12125550100", "+13125550100", "+14155550100", "+16175550100"]}
 numbers:
@@ -43,8 +56,9 @@ x-shifts:
   - &early ["daily 06:00-14:00"]
   - &day ["daily 08:00-20:00"]
   - &night ["daily 20:00-08:00"]
+x-writer: &writer {capacity: {call: 0, chat: 3}, skills: {refunds: 2, orders: 2, billing: 1}}
 agents:
-  - {id: agent-1001, endpoint: sofia/internal/1001@phones.invalid, skills: {refunds: 3}, shifts: *day}
+  - {id: agent-1001, endpoint: sofia/internal/1001@phones.invalid, skills: {refunds: 3, website: 1}, capacity: {chat: 4}, shifts: *day}
   - {id: agent-1002, endpoint: sofia/internal/1002@phones.invalid, skills: {refunds: 3}, shifts: *day}
   - {id: agent-1003, endpoint: sofia/internal/1003@phones.invalid, skills: {refunds: 2}, shifts: *day}
   - {id: agent-1004, endpoint: sofia/internal/1004@phones.invalid, skills: {refunds: 2}, shifts: *day}
@@ -70,3 +84,7 @@ agents:
   - {id: agent-1024, endpoint: sofia/internal/1024@phones.invalid, skills: {refunds: 2, orders: 1, spanish: 2}, shifts: *night}
   - {id: agent-1025, endpoint: sofia/internal/1025@phones.invalid, skills: {refunds: 2, orders: 1, billing: 2}, shifts: *night}
   - {id: supervisor-1, endpoint: sofia/internal/2001@phones.invalid}
+  - {<<: *writer, id: agent-1026, shifts: *day}
+  - {<<: *writer, id: agent-1027, shifts: *day}
+  - {<<: *writer, id: agent-1028, shifts: *day}
+  - {<<: *writer, id: agent-1029, shifts: *night}

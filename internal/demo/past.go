@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -27,7 +28,7 @@ func (f *Floor) Past(ctx context.Context) ([]acd.Event, error) {
 		calls = append(calls, more...)
 	}
 	config := f.config
-	config.Agents = slices.Clone(config.Agents)
+	config.Agents = slices.DeleteFunc(slices.Clone(config.Agents), func(p routing.Profile) bool { return !p.TakesCalls() }) // Those come last.
 	var acts []simulate.Act
 	for i, p := range config.Agents {
 		// The simulator would log these in.
@@ -44,12 +45,7 @@ func (f *Floor) Past(ctx context.Context) ([]acd.Event, error) {
 	}
 	var events []routing.Event
 	unfinished := map[string]bool{}
-	_, err := simulate.Run(ctx, config, calls, simulate.Options{AnswerAfter: pastRing, Acts: acts, Watch: func(c *routing.Change) {
-		for _, e := range c.Events {
-			if data, _ := e.Data.(routing.ContactData); e.Type == routing.ContactEnded && data.Outcome == routing.Completed {
-				_ = c.Code(data.Agent, f.codeFor(data.Queue)) // They have just answered one of that queue's.
-			}
-		}
+	keep := func(c *routing.Change) {
 		for _, e := range c.Events {
 			data, ofContact := e.Data.(routing.ContactData)
 			if e.Time.After(f.start) {
@@ -60,7 +56,17 @@ func (f *Floor) Past(ctx context.Context) ([]acd.Event, error) {
 				f.record(data.Recording)
 			}
 		}
+	}
+	_, err := simulate.Run(ctx, config, calls, simulate.Options{AnswerAfter: pastRing, Acts: acts, Watch: func(c *routing.Change) {
+		for _, e := range c.Events {
+			if data, _ := e.Data.(routing.ContactData); e.Type == routing.ContactEnded && data.Outcome == routing.Completed {
+				_ = c.Code(data.Agent, f.codeFor(data.Queue)) // They have just answered one of that queue's.
+			}
+		}
+		keep(c)
 	}})
+	err = cmp.Or(err, f.pastChats(ctx, from, keep))
+	slices.SortStableFunc(events, func(a, b routing.Event) int { return a.Time.Compare(b.Time) })
 	// The live floor has no caller to finish these.
 	events = slices.DeleteFunc(events, func(e routing.Event) bool { return unfinished[e.Subject] })
 	return acd.NewEvents(acd.DefaultTenant, "past", events), err

@@ -74,7 +74,7 @@ func afternoonZone(now time.Time) string {
 func (f *Floor) callsFrom(hour time.Time) ([]simulate.Call, error) {
 	own := slices.Clone(streams)
 	for i := range own {
-		own[i].PerHour *= busyness[hour.In(f.config.Site.Location()).Hour()] / 100
+		own[i].PerHour *= busyness[hour.In(f.zone).Hour()] / 100
 	}
 	calls, err := simulate.Poisson(own, hour, time.Hour, rand.Uint64())
 	if err != nil {
