@@ -163,7 +163,7 @@ func (s *server) putAgent(ctx context.Context, in *profileRequest) (*versioned[A
 		return nil, invalid(err)
 	}
 	find := s.openTenant
-	if given == "" {
+	if given == "" && profile.TakesCalls() {
 		find = s.findTenant
 	}
 	t, err := find(ctx, in.Scope)
@@ -178,14 +178,15 @@ func (s *server) putAgent(ctx context.Context, in *profileRequest) (*versioned[A
 			before = old.Profile
 		case p.Role != RoleAdmin:
 			return forbidden("you have no such agent, and only an admin can add one")
-		case given == "" && in.or(in.Body.Version).IfMatch == "":
-			return invalid(errors.New("a new agent needs an endpoint"))
 		case f.Headcount() >= config.MaxAgents:
 			return huma.Error409Conflict(fmt.Sprintf("there are %d agents already", config.MaxAgents))
 		}
 		profile.Endpoint = cmp.Or(given, before.Endpoint)
 		if err := cmp.Or(in.or(in.Body.Version).check(profileVersion(f.Agent(in.ID))), p.mayEdit(f, before, profile)); err != nil {
 			return err
+		}
+		if profile.Endpoint == "" && profile.TakesCalls() {
+			return invalid(errors.New("an agent who takes calls needs an endpoint"))
 		}
 		note(ctx, "changed", changedKeys(PresentProfile(before), PresentProfile(profile)))
 		note(ctx, "skills", presentSkills(profile.Skills))

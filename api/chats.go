@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -144,13 +145,16 @@ func (s *server) getChat(ctx context.Context, in *ChatPath) (*reply[Chat], error
 	return chatReply(s.readChat(ctx, *in))
 }
 
-// readChat returns a chat that the principal may see.
+// readChat returns a chat, live or past, that the principal may see.
 func (s *server) readChat(ctx context.Context, in ChatPath) (chat.View, error) {
 	t, err := s.findTenant(ctx, in.Scope)
 	if err != nil {
 		return chat.View{}, err
 	}
 	v, err := s.Chats.Read(ctx, t, in.ID)
+	if errors.Is(err, routing.ErrNoChat) {
+		v, err = s.pastChat(ctx, in)
+	}
 	if err != nil {
 		return v, err
 	}

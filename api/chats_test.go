@@ -121,7 +121,8 @@ func TestAnAgentReachesAChatOnlyWhileItIsTheirs(t *testing.T) {
 	require.Equal(t, []any{"a", routing.Talking, []api.ChatMessage{said}}, []any{said.Agent, talking.State, talking.Messages})
 
 	must(s.Admin.SetState(ctx, "b", routing.Ready, ""))
-	must(a.Transfer(ctx, offer.Key, routing.Transfer{Agent: "b"}))
+	s.expect(409, a.Token, "PUT /v1/contacts/"+offer.Key+"/hold", `{"held": true}`)
+	s.expect(200, a.Token, "POST /v1/contacts/"+offer.Key+"/transfer", `{"agent": "b"}`)
 	require.Equal(t, []string{id}, chatNews(desk).Removed)
 	s.offerChats()
 	require.Equal(t, said, must(a.Say(ctx, id, hello)), "a repeat is still safe")
@@ -186,4 +187,47 @@ func TestChatsShowOnTheFloor(t *testing.T) {
 	require.Equal(t, []int{2, 1, 1, 1}, []int{sales.Waiting, sales.ChatsWaiting, sales.Talking, sales.ChatsOpen})
 	require.Equal(t, "call", must(s.Admin.Contact(ctx, "w")).Medium)
 	s.expect(200, admin, "PUT /v1/agents/a", s.expect(200, admin, "GET /v1/agents/a", "").body)
+}
+
+func TestAnAgentNeedsAnEndpointOnlyToTakeCalls(t *testing.T) {
+	s := newSite(t)
+	s.expect(422, admin, "PUT /v1/agents/writer", `{}`)
+	s.expect(200, admin, "PUT /v1/agents/writer", `{"capacity": {"call": 0}}`)
+	s.expect(422, admin, "PUT /v1/agents/writer", `{"capacity": {"call": 1}}`)
+}
+
+func TestAChatIsReadFromHistoryOnceItsLiveRecordHasGone(t *testing.T) {
+	s, ctx := guarded(t), t.Context()
+	s.chatting()
+	agent := s.clientOf(api.RoleAgent, "a")
+	must(s.Admin.Say(ctx, salesChat, api.MessageRequest{ID: "1", From: routing.FromCustomer, Text: " <b>你好</b>\x00\n"}))
+	must(agent.Say(ctx, salesChat, api.MessageRequest{ID: "1", Text: "hello"}))
+	must(agent.CloseChat(ctx, salesChat))
+	must(agent.CodeChat(ctx, salesChat, "sale"))
+	live, said := must(s.Admin.RateChat(ctx, salesChat, 5, "")), must(s.Admin.Messages(ctx, salesChat))
+	tenant := s.Options.Service.Tenant(acd.DefaultTenant)
+	require.NoError(t, tenant.Update(ctx, func(c *routing.Change) error {
+		*c = *c.Floor().Expire(tenant.Now().Add(time.Hour), 100)
+		return nil
+	}))
+	s.expect(404, admin, "POST "+chatPath+"/close", "")
+	var past api.Chat
+	require.Eventually(t, func() bool {
+		past, _ = s.Admin.Chat(ctx, salesChat)
+		return past.Rating != 0
+	}, time.Minute, 20*time.Millisecond)
+	facts := func(c api.Chat) []any {
+		return []any{c.ID, c.Key, c.State, c.Outcome, c.Queue, c.Agent, c.Customer, c.Code, c.Rating}
+	}
+	require.Equal(t, facts(live), facts(past))
+	kept := must(s.Admin.Messages(ctx, salesChat))
+	require.Len(t, kept, len(said))
+	for i := range said {
+		require.WithinDuration(t, said[i].At, kept[i].At, time.Millisecond)
+		kept[i].At = said[i].At
+	}
+	require.Equal(t, said, kept)
+	s.expect(404, agent.Token, "GET "+chatPath+"/messages", "")
+	s.expect(404, s.token(api.RoleSupervisor, "", "billing"), "GET "+chatPath, "")
+	s.expect(404, s.tokenFor("acme"), "GET "+chatPath, "")
 }

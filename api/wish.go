@@ -30,6 +30,9 @@ func (s *server) wish(ctx context.Context, in ContactPath, change func(*routing.
 	if err != nil {
 		return nil, err
 	}
+	if asked.Chat != nil { // It needs no switch, so the commit has done it all.
+		return &wishReply{http.StatusOK, presentContact(principalOf(ctx).unwatched(asked), t.Now())}, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, wishTimeout)
 	defer cancel()
 	for {

@@ -35,11 +35,10 @@ func (s *Service) Open(ctx context.Context, t *acd.Tenant, o routing.Opening) (V
 	s.classify(ctx, t, &o)
 	var opened bool
 	err := t.Transact(ctx, func(tx *acd.Tx) error {
-		first := tx.Floor().Chat(o.ID)
-		o.Bot = hasBot(tx.Floor(), o.To.Queue)
-		key, err := tx.OpenChat(o)
-		if opened = first == nil; err == nil && !opened && first.Key != key {
-			return fmt.Errorf("%w: its id is another customer's", ErrOpening)
+		opened, o.Bot = tx.Floor().Chat(o.ID) == nil, hasBot(tx.Floor(), o.To.Queue)
+		_, err := tx.OpenChat(o)
+		if errors.Is(err, routing.ErrChatID) {
+			return fmt.Errorf("%w: %w", ErrOpening, err)
 		}
 		return err
 	})

@@ -44,7 +44,7 @@ func TestADeskSeesChatsComeEndAndMoveOn(t *testing.T) {
 	n := newNode(t)
 	w := must(n.WatchDesk(t.Context(), n.tenant, "a", false))
 	require.Equal(t, chat.News{Whole: true}, news(w))
-	ends, moves := n.open(), n.open()
+	ends := n.open()
 	n.say(ends, "before the offer")
 	n.dispatch()
 	offered := news(w).Chats[0]
@@ -56,6 +56,7 @@ func TestADeskSeesChatsComeEndAndMoveOn(t *testing.T) {
 	last := news(w)
 	require.Equal(t, []any{routing.Ended, []string{"goodbye"}, 0}, []any{last.Chats[0].Phase, texts(last.Chats[0].Messages), len(last.Gone)})
 
+	moves := n.open()
 	n.dispatch()
 	require.Equal(t, moves, news(w).Chats[0].Channel)
 	n.update(moves, func(c *routing.Change, ct *routing.Contact) error { return c.DeclineChat(ct.Key, "a") })
