@@ -26,7 +26,7 @@ func benchCommand() *cobra.Command {
 		loadCommand("calls", "Time whole calls, and give the cost of one", bench.Calls, bench.Load{Rate: 1000, For: time.Minute}),
 		loadCommand("overload", "Offer more calls than the machine can carry", bench.Overload, bench.Load{Rate: 2400, For: time.Minute}),
 		loadCommand("soak", "See what a long run leaves behind", bench.Soak, bench.Load{Rate: 10, For: 30 * time.Minute}),
-		holdCommand(), matcherCommand(), takeoverCommand(),
+		holdCommand(), matcherCommand(), takeoverCommand(), chatCommand(),
 	)
 	return cmd
 }
@@ -51,6 +51,18 @@ func holdCommand() *cobra.Command {
 	})
 	cmd.Flags().IntVar(&callers, "callers", 10_000, "how many wait")
 	cmd.Flags().DurationVar(&watch, "for", 15*time.Second, "how long to watch them, and 100 before them")
+	return cmd
+}
+
+func chatCommand() *cobra.Command {
+	var chats int
+	var l bench.Load
+	cmd := serviceBench("chat", "Time messages from one api process to the streams of another", func(ctx context.Context, o bench.Options) error {
+		return bench.Chat(ctx, o, chats, l)
+	})
+	cmd.Flags().IntVar(&chats, "chats", 5000, "how many are open")
+	cmd.Flags().IntVar(&l.Rate, "rate", 2000, "messages a second")
+	cmd.Flags().DurationVar(&l.For, "for", time.Minute, "how long to send messages")
 	return cmd
 }
 

@@ -28,6 +28,7 @@ type process struct {
 	at      struct{ Msg, HTTP, ESL, Pprof string }
 }
 
+// startProcess takes a role, and after a space whatever tells a second process of that role from the first.
 func (s *site) startProcess(ctx context.Context, role string, flags ...string) (*process, error) {
 	p := &process{role: role, logFile: filepath.Join(s.dir, role+".log")}
 	log, err := os.Create(p.logFile)
@@ -35,7 +36,7 @@ func (s *site) startProcess(ctx context.Context, role string, flags ...string) (
 		return nil, err
 	}
 	defer func() { _ = log.Close() }() // The child has its own copy.
-	p.cmd = exec.Command(s.Binary, append([]string{"serve", "--roles", role, "--kafka", strings.Join(s.Kafka, ","),
+	p.cmd = exec.Command(s.Binary, append([]string{"serve", "--roles", strings.Fields(role)[0], "--kafka", strings.Join(s.Kafka, ","),
 		"--esl-listen", anyPort, "--http-listen", anyPort, "--pprof-listen", anyPort}, flags...)...)
 	// A site's own settings, such as its database or its collector, must not reach these processes.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "HOLDFAST_") || strings.HasPrefix(v, "OTEL_") })

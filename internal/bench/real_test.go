@@ -26,6 +26,8 @@ func TestMeasurementsUseOnlyEmptyServersAndLeaveThemSo(t *testing.T) {
 	require.Contains(t, out.String(), "Checked: 25 calls were whole")
 	require.NoError(t, Hold(t.Context(), o, 120, time.Second))
 	require.Contains(t, out.String(), "Checked: 120 calls were whole")
+	require.NoError(t, Chat(t.Context(), o, 7, few))
+	require.Contains(t, out.String(), "Checked: 21 messages each came once")
 
 	o.Out = io.Discard
 	err := o.onSite(t.Context(), queues, func(ctx context.Context, s *site) error {
