@@ -21,13 +21,14 @@ var (
 	callsFlag  = flag.Int("calls", 0, "the least calls to place on the cluster (default 20000, or 2000 on real switches)")
 	faultsFlag = flag.Int("faults", 100, "the least faults to inflict on the cluster; each kind comes once in any case")
 	agentsFlag = flag.Int("agents", 0, "sets the load (default 130, or 20 on real switches)")
+	chatsFlag  = flag.Int("chats", 12, "how many visitors write at once")
 	switchFlag = flag.String("switch", "simulated", "simulated or real")
 	outageFlag = flag.Duration("outage", time.Minute, "how long every node is down")
 )
 
 func TestChaos(t *testing.T) {
 	require.Contains(t, []string{"simulated", "real"}, *switchFlag, "-switch")
-	p := plan{seed: cmp.Or(*seedFlag, uint64(time.Now().Unix())), lines: 3, realSwitch: *switchFlag == "real", patience: 30 * time.Second}
+	p := plan{seed: cmp.Or(*seedFlag, uint64(time.Now().Unix())), lines: 3, visitors: *chatsFlag, realSwitch: *switchFlag == "real", patience: 30 * time.Second}
 	calls, agents := 20_000, 130
 	if p.realSwitch { // Their media would fill the machine.
 		calls, agents = 2000, 20

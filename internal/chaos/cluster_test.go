@@ -47,7 +47,11 @@ func startCluster(t *testing.T, p plan) *site {
 		s.analysts = append(s.analysts, s.newProcess(fmt.Sprint("analytics ", i),
 			"--roles", "analytics", "--redis", s.redis.URL, "--kafka", s.kafka.DirectAddr(), "--database", s.postgres.URL))
 	}
-	s.nodes = []*testcluster.Holdfast{process("node 0", "esl", routed), process("node 1", "esl", s.redis.URL), process("node 2", "esl", s.redis.URL)}
+	roles := "esl"
+	if p.visitors > 0 { // So that the nodes' faults meet chats too.
+		roles += ",api"
+	}
+	s.nodes = []*testcluster.Holdfast{process("node 0", roles, routed), process("node 1", roles, s.redis.URL), process("node 2", roles, s.redis.URL)}
 	s.workers = []*testcluster.Holdfast{process("worker 0", "worker", s.redis.URL), process("worker 1", "worker", s.redis.URL)}
 	s.fromSwitch = testserver.StartProxy(t, s.nodes[0].ESL)
 	s.startSwitches(s.fromSwitch.Addr, s.nodes[1].ESL, s.nodes[2].ESL)

@@ -84,6 +84,7 @@ type pastContact struct {
 }
 
 func (s *site) pastContacts(tn *tenant, query url.Values) (all []pastContact) {
+	query.Set("medium", "call")
 	for query.Set("limit", "1000"); ; {
 		var page struct {
 			Items []pastContact

@@ -27,8 +27,11 @@ func (s *site) run(inflict func()) (*check.History, check.Result) {
 			h.Agents[a.id] = check.Agent{Tenant: tn.name, Queues: a.queues}
 		}
 	}
+	for _, id := range s.chatAgents() {
+		h.Agents[id] = check.Agent{Chats: chatCapacity}
+	}
 	h.Events = s.allEvents()
-	h.Reports = s.reports()
+	h.Reports, h.Chats = s.reports(), s.transcripts()
 	result := check.Check(h)
 	fmt.Printf("\n%s: seed %d, %d agents, %s\n\n%s\n", s.Name(), s.seed, s.agents, s.now().Round(time.Second), result)
 	return h, result
@@ -48,6 +51,7 @@ func (s *site) mustPass(inflict func()) check.Result {
 		s.Logf("late (one of %d): %s%s", len(result.Late), h.Explain(finding), s.logsAbout(finding.Caller))
 	}
 	require.Positive(s, result.Answered, "nobody was answered")
+	require.Equal(s, s.visitors > 0, result.Messages > 0, "whether anybody wrote")
 	return result
 }
 

@@ -35,7 +35,9 @@ type plan struct {
 	seed   uint64
 	agents int
 	// lines is how many callers the first tenant has at once, for each of its agents.
-	lines      int
+	lines int
+	// visitors is how many chats it has at once.
+	visitors   int
 	realSwitch bool
 	// binary is what every process runs, and shifted the same with a clock that is a minute ahead.
 	binary, shifted string
@@ -54,9 +56,11 @@ type site struct {
 	switches []telephony.Switch
 	tenants  []*tenant
 	faults   []*check.Fault
+	// chats holds each by its customer, under the recorder's lock.
+	chats map[string]*conversation
 	// stall is the longest that this process has waited for a core since the last scene, in nanoseconds.
 	stall atomic.Int64
-	// hub serves REST. On one machine it is the only process, and there is no cluster.
+	// hub serves REST, as the nodes do for chats. On one machine it is the only process, and there is no cluster.
 	hub       *testcluster.Holdfast
 	processes map[string]*testcluster.Holdfast
 	*cluster
@@ -83,7 +87,7 @@ func (tn *tenant) number(i int) string { return fmt.Sprint(tn.prefix, "00", i) }
 // newSite makes two tenants: one whose callers always queue, and a small one whose agents are often idle.
 func newSite(t *testing.T, p plan) *site {
 	s := &site{T: t, plan: p, random: rand.New(rand.NewPCG(p.seed, 0)), phones: testswitch.Simulated(t)}
-	s.processes = map[string]*testcluster.Holdfast{}
+	s.processes, s.chats = map[string]*testcluster.Holdfast{}, map[string]*conversation{}
 	if p.realSwitch {
 		s.phones = testswitch.Real(t)
 	}
@@ -115,6 +119,10 @@ func (s *site) newTenant(name string, prefix, agents int, music, prompt string) 
 		tn.agents = append(tn.agents, a)
 		agentLines += fmt.Sprintf("  - {id: %s, endpoint: %q, skills: {%s: 1}}\n", a.id, a.phone.Endpoint(), strings.Join(a.queues, ": 1, "))
 	}
+	if name == "default" {
+		queue, agents := s.chatConfig()
+		queueLines, agentLines = queueLines+queue, agentLines+agents
+	}
 	siteLines, ringAll, itsNumber := s.featureConfig(tn, music)
 	tn.config = siteLines + "queues:\n" + queueLines + ringAll + "numbers:\n" + numberLines + itsNumber + "agents:\n" + agentLines
 	return tn
@@ -144,8 +152,12 @@ func (s *site) staff() {
 		tn.api.Tenant = tn.name
 		s.hub.Await("the tenant is staffed", func() error {
 			_, err := tn.api.Apply(s.Context(), []byte(tn.config), client.ApplyOptions{})
-			for i := 0; err == nil && i < len(tn.agents); i++ {
-				_, err = tn.api.SetState(s.Context(), tn.agents[i].id, routing.Ready, "")
+			var agents []api.Agent
+			if err == nil {
+				agents, err = tn.api.Agents(s.Context())
+			}
+			for i := 0; err == nil && i < len(agents); i++ {
+				_, err = tn.api.SetState(s.Context(), agents[i].ID, routing.Ready, "")
 			}
 			return err
 		})
@@ -194,7 +206,7 @@ func (s *site) callersOn(node string) map[string]bool {
 				return err
 			})
 			for _, ct := range contacts {
-				if node == "" || ct.Node == node {
+				if ct.Queue != chatQueue && (node == "" || ct.Node == node) {
 					callers[ct.Caller] = true
 					phases[ct.State]++
 				}

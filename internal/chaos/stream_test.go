@@ -45,7 +45,7 @@ func (s *site) hookEvents() {
 	s.Cleanup(receiver.Close)
 	s.stopFollowing = receiver.Close
 	for _, tn := range s.tenants {
-		s.ask(tn, "POST", "/v1/webhooks", url.Values{}, fmt.Sprintf(`{"url": %q, "types": ["holdfast.contact.*"]}`, receiver.URL), new(any))
+		s.ask(tn, "POST", "/v1/webhooks", url.Values{}, fmt.Sprintf(`{"url": %q, "types": ["holdfast.contact.*", "holdfast.chat.*"]}`, receiver.URL), new(any))
 	}
 }
 
@@ -70,7 +70,7 @@ func (s *site) readEvents() {
 	s.awaitHistory(ends)
 }
 
-// keepEvent keeps those of contacts, and gaps.
+// keepEvent keeps those of contacts, messages and gaps.
 func (s *site) keepEvent(text []byte, seen func(id string) time.Duration) {
 	var e struct {
 		ID, Type, Tenant string
@@ -78,19 +78,26 @@ func (s *site) keepEvent(text []byte, seen func(id string) time.Duration) {
 		Data             struct {
 			Caller, Queue, Agent, Offer, Outcome string
 			Visit                                int
-			Callback                             bool
-			Keys                                 []string
+			Callback, Chat                       bool
+			Key                                  string
+			check.Line
+			Keys []string
 		}
 	}
 	assert.NoError(s, json.Unmarshal(text, &e))
 	for i, key := range e.Data.Keys {
 		e.Data.Keys[i], _, _ = strings.Cut(key, ":")
 	}
-	if step, ofContact := strings.CutPrefix(strings.TrimPrefix(e.Type, "holdfast."), "contact."); ofContact || step == "gap" {
+	step, ofContact := strings.CutPrefix(strings.TrimPrefix(e.Type, "holdfast."), "contact.")
+	if step == "chat.message" {
+		step, e.Data.Chat = "message", true
+		e.Data.Caller, _, _ = strings.Cut(e.Data.Key, ":")
+	}
+	if ofContact || e.Data.Chat || step == "gap" {
 		s.events = append(s.events, check.Event{
 			ID: e.ID, Step: step, Tenant: e.Tenant, At: e.Time.Sub(s.began), Seen: seen(e.ID),
 			Caller: e.Data.Caller, Queue: e.Data.Queue, Agent: e.Data.Agent, Offer: e.Data.Offer, Outcome: e.Data.Outcome, Unwitnessed: e.Data.Keys,
-			Visit: e.Data.Visit, Callback: e.Data.Callback,
+			Visit: e.Data.Visit, Callback: e.Data.Callback, Chat: e.Data.Chat, Line: e.Data.Line,
 		})
 	}
 }

@@ -57,6 +57,7 @@ func (s *site) startTraffic() *traffic {
 		}
 		tr.people.Go(func() { tr.supervise(tn) })
 	}
+	tr.startChats()
 	return tr
 }
 

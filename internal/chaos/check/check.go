@@ -50,6 +50,7 @@ type Result struct {
 	// Contested counts the pairs of callers whose order was checked.
 	Contested int
 	Traffic
+	Chatter
 	Agreement
 	Rows []*Row
 	// Late holds the waits that were longer than their goals. They are no failures, since they depend on the machine.
@@ -78,11 +79,13 @@ type checker struct {
 	byNumber map[string]*story
 	byAgent  map[string][]*Ring
 	gaps     []Event
+	// chatEvents holds each customer's, with no repeats.
+	chatEvents map[string][]Event
 }
 
 // Check judges a history.
 func Check(h *History) Result {
-	c := &checker{History: h, byNumber: map[string]*story{}, byAgent: map[string][]*Ring{}}
+	c := &checker{History: h, byNumber: map[string]*story{}, byAgent: map[string][]*Ring{}, chatEvents: map[string][]Event{}}
 	c.Failures = map[Column][]Finding{}
 	c.gatherPhones()
 	c.gatherEvents()
@@ -100,6 +103,7 @@ func Check(h *History) Result {
 			c.checkEvents(s)
 		}
 	}
+	c.checkChats()
 	c.checkBookings()
 	c.checkOrder()
 	c.checkForksAreMarked()
@@ -151,6 +155,8 @@ func (c *checker) gatherEvents() {
 		known[e.ID] = true
 		if s := c.byNumber[e.Caller]; e.Step == "gap" {
 			c.gaps = append(c.gaps, e)
+		} else if e.Chat {
+			c.chatEvents[e.Caller] = append(c.chatEvents[e.Caller], e)
 		} else if s != nil {
 			s.events = append(s.events, e)
 		} else {

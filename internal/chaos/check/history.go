@@ -14,6 +14,7 @@ import (
 type History struct {
 	Agents map[string]Agent
 	Calls  []*Call
+	Chats  []*Chat
 	// Rings are in the order in which they began.
 	Rings []*Ring
 	// Events are in the order of Kafka or a webhook, repeats included. They are judged only WithEvents.
@@ -31,6 +32,8 @@ type History struct {
 type Agent struct {
 	Tenant string
 	Queues []string
+	// Chats is how many they may hold.
+	Chats int
 }
 
 func (a Agent) mayTake(c *Call) bool {
@@ -120,6 +123,9 @@ type Event struct {
 	// Visit and Callback tell apart the visits of one caller.
 	Visit    int
 	Callback bool
+	// Chat marks a chat's, whose Caller is its customer. Line is that of a message.
+	Chat bool
+	Line Line
 	// Unwitnessed holds the numbers of the callers whom a gap names. A gap that names none marks lost commits.
 	Unwitnessed []string
 }

@@ -39,7 +39,7 @@ func (r Result) String() string {
 		{"calls with steps lost in a marked gap", r.InGap},
 		{"calls that ended before reaching a node, with no events", r.Unreached},
 		{"agents who picked up while every node was down, in vain", r.InVain},
-	}), table(r.Traffic.rows()), table(r.Agreement.rows()), table(faults)}, "\n")
+	}), table(r.Traffic.rows()), table(r.Chatter.rows()), table(r.Agreement.rows()), table(faults)}, "\n")
 }
 
 func against(took, goal time.Duration) string {
@@ -89,6 +89,15 @@ func (h *History) Explain(f Finding) string {
 			add(c.Ended, "ends, by %q", c.EndedBy)
 		}
 	}
+	for _, c := range h.Chats {
+		if c.Customer == f.Caller {
+			from = c.Began
+			for _, m := range c.Sent {
+				add(m.Sent, "the %s sends %s", m.From, m.ID)
+				add(m.Acknowledged, "%s is acknowledged", m.ID)
+			}
+		}
+	}
 	for _, r := range h.Rings {
 		if r.Shown == f.Caller {
 			add(r.Began, "%s rings", r.Agent)
@@ -98,7 +107,7 @@ func (h *History) Explain(f Finding) string {
 	}
 	for _, e := range h.Events {
 		if e.Caller == f.Caller && f.Caller != "" {
-			add(e.At, "event: %s %s %s (seen at %s)", e.Step, e.Agent, e.Outcome, e.Seen.Round(time.Millisecond))
+			add(e.At, "event: %s %s %s (seen at %s)", e.Step, e.Agent, e.Outcome+e.Line.ID, e.Seen.Round(time.Millisecond))
 		}
 	}
 	for _, fault := range h.Faults {
