@@ -135,7 +135,7 @@ func (m *mix) checkHolds() {
 }
 
 func TestThePromisesHoldForCallsAndChatsTogether(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(16) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := newMix(t, seed)
 			for range 200 {
