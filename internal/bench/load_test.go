@@ -15,7 +15,7 @@ import (
 	"holdfast/internal/testserver"
 )
 
-var runs = flag.String("runs", "calls,calls --rate 500,hold,overload", "the subcommands of holdfast bench, each with its flags, separated by commas")
+var runs = flag.String("runs", "calls,calls --rate 500,hold,overload,chat", "the subcommands of holdfast bench, each with its flags, separated by commas")
 
 // TestBench is make bench: it gives the command a scratch Redis and Kafka.
 func TestBench(t *testing.T) {
