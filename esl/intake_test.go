@@ -164,7 +164,9 @@ func TestOnlyANewCallThatEveryNodeShedsGoesToTheFallback(t *testing.T) {
 		other.stop()
 		swamped.holds(t, callers)
 		// A busy switch can count a try twice, and a caller who is past the second lap is taken.
-		require.False(t, taken() && taken() && taken() && taken(), "a new caller goes to the fallback")
+		for try := 1; taken(); try++ {
+			require.Less(t, try, 4, "a new caller goes to the fallback")
+		}
 
 		store.down.Store(true)
 		swamped.await(t, "the store is down", func(tenant *acd.Tenant) bool { return !tenant.Connected() })

@@ -34,7 +34,7 @@ func TestWhatTicketsCostAProcess(t *testing.T) {
 		service := acd.New(acd.Options{ID: ticket.NewID(), Store: store, StoreName: "redis", Log: zap.NewNop(), Metrics: prometheus.NewRegistry()})
 		done := make(chan error)
 		go func() { done <- service.Run(t.Context()) }()
-		t.Cleanup(func() { <-done; require.NoError(t, store.Close()) })
+		t.Cleanup(func() { require.NoError(t, <-done); require.NoError(t, store.Close()) })
 		require.Eventually(t, func() bool { return service.Tenant(acd.DefaultTenant) != nil }, time.Minute, time.Millisecond)
 		return service.Tenant(acd.DefaultTenant)
 	}

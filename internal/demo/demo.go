@@ -65,7 +65,7 @@ func New(o Options, start time.Time) (*Floor, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.config, f.zone = file.Config, file.Config.Site.Location()
+	f.config, f.zone = file.Config, file.Site.Location()
 	if err := os.MkdirAll(o.Recordings, 0o700); err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ type hold struct {
 // checkChats wants every acknowledged message in the transcript, whatever happened. Only a marked gap excuses anything else.
 func (c *checker) checkChats() {
 	holds := map[string][]hold{}
-	for _, chat := range c.History.Chats {
+	for _, chat := range c.Chats {
 		if !chat.Opened {
 			continue
 		}
