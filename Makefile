@@ -18,7 +18,7 @@ test:
 
 # One package at a time: each starts its own servers.
 test-cluster: servers
-	$(TEST) -tags real -p 1 -parallel 2 -timeout 60m -v ./store/... ./analytics/... ./internal/... ./cmd/... ./deploy/...
+	$(TEST) -tags real -p 1 -parallel 2 -timeout 60m -v ./esl/... ./store/... ./analytics/... ./internal/... ./cmd/... ./deploy/...
 
 servers:
 	scripts/install-servers

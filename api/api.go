@@ -40,7 +40,9 @@ const maxBody = 1 << 20
 type Options struct {
 	Service *acd.Service
 	Chats   *chat.Service
-	Metrics prometheus.Gatherer
+	// EraseReplies, if set, drops what the gateways hold for one customer.
+	EraseReplies func(ctx context.Context, t *acd.Tenant, theirs func(id string) bool) error
+	Metrics      prometheus.Gatherer
 	// REST adds /v1 to the routes that every role has.
 	REST    bool
 	Version string

@@ -247,6 +247,11 @@ func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[
 	if err != nil {
 		return nil, err
 	}
+	if s.EraseReplies != nil {
+		if err := s.EraseReplies(ctx, p.tenant, func(id string) bool { return history.CustomerOf(p.Tenant, id) == customer }); err != nil {
+			return nil, err
+		}
+	}
 	tickets, err := s.tickets.Erase(ctx, p.tenant, customer)
 	return &reply[Erasure]{Erasure{done, tickets}}, err
 }

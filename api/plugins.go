@@ -102,7 +102,7 @@ func (s *server) runAction(ctx context.Context, in *actionRequest) (*reply[plugi
 	switch {
 	case err != nil:
 		return nil, err
-	case principalOf(ctx).Role == RoleAgent && ct.Phase == routing.Ringing:
+	case principalOf(ctx).Role == RoleAgent && slices.ContainsFunc(ct.Offers, func(o routing.Offer) bool { return o.Agent == principalOf(ctx).Agent && o.AnsweredAt.IsZero() }):
 		return nil, forbidden("answer the contact first")
 	case in.key == "":
 		return nil, invalid(errors.New("an action needs an Idempotency-Key header, so that a repeat does not run it again"))

@@ -37,7 +37,7 @@ type courier struct {
 
 func (c *courier) run() {
 	for key, p, found := c.next(); found && c.ctx.Err() == nil; key, p, found = c.next() {
-		last := c.deliver(p)
+		last := c.deliver(key, p)
 		for c.ctx.Err() == nil && c.settle(key, p, last) != nil {
 			pause(c.ctx, lookInterval, nil)
 		}
@@ -55,8 +55,8 @@ func (c *courier) next() (key string, p parcel, found bool) {
 	return "", p, false
 }
 
-// deliver returns once the parcel is taken or given up, or the turn is over.
-func (c *courier) deliver(p parcel) result {
+// deliver returns once the parcel is taken, given up or erased, or the turn is over.
+func (c *courier) deliver(key string, p parcel) result {
 	for failures, lane := 1, c.road.first; ; failures, lane = failures+1, c.road.again {
 		select {
 		case lane <- struct{}{}:
@@ -77,6 +77,9 @@ func (c *courier) deliver(p parcel) result {
 			wait = time.Hour
 		}
 		pause(c.ctx, wait, c.hurry)
+		if _, owed := outbox.Get(c.tenant.PeekRows(), key); !owed {
+			return r
+		}
 	}
 }
 

@@ -45,6 +45,9 @@ func (r *request) identify(signed string) (who identity, err error) {
 	case routing.CheckName(who.Subject) != nil:
 		return identity{}, unproven("identity", "the identity is refused: sub must be the customer's id, in up to 128 characters")
 	}
+	if who.Name = strings.Join(strings.Fields(who.Name), " "); routing.CheckName(who.Name) != nil {
+		who.Name = "" // It is only a label, and must not cost them the chat.
+	}
 	return who, nil
 }
 

@@ -175,6 +175,36 @@ func TestTroubleWithOneChatOrEndpointHoldsUpNoOther(t *testing.T) {
 	b.await(t, "stuck", "stuck", "behind")
 }
 
+func TestAnErasureDropsOnlyThatCustomersReplies(t *testing.T) {
+	var mended atomic.Bool
+	b := newBridge(t, func(*http.Request, parcel) int {
+		if mended.Load() {
+			return http.StatusOK
+		}
+		return http.StatusInternalServerError
+	})
+	s := newSite(t, b.gateway("app", "support"))
+	s.sender(loopback...)
+	erased := s.a.write("app", "erased", "1")
+	s.reply(erased, "private")
+	s.reply(s.a.write("app", "other", "1"), "kept")
+	tenant := s.a.tenant
+	owed := func() (texts []string) {
+		for _, p := range outbox.All(tenant.PeekRows(), "") {
+			texts = append(texts, p.Text)
+		}
+		return texts
+	}
+	require.Eventually(t, func() bool { return len(owed()) == 2 }, time.Minute, time.Millisecond)
+
+	var customer string
+	tenant.Peek(func(f *routing.Floor) { customer = f.Chat(erased).Caller })
+	require.NoError(t, Erase(t.Context(), tenant, func(id string) bool { return id == customer }))
+	require.Equal(t, []string{"kept"}, owed())
+	mended.Store(true)
+	b.await(t, "other", "kept")
+}
+
 func TestARefusedMessageIsToldInTheEventStream(t *testing.T) {
 	s := newSite(t, newBridge(t, func(*http.Request, parcel) int { return http.StatusGone }).gateway("app", "support"))
 	id := s.a.write("app", "v", "1")

@@ -118,6 +118,9 @@ func (s *server) open(ctx context.Context, r *request, body []byte) error {
 	if err := r.checkTicket(in.Ticket); err != nil {
 		return err
 	}
+	if _, err := r.tenant.Rows(ctx); err != nil { // Retries while the store is down must not spend the allowance.
+		return err
+	}
 	if err := s.limits.spend(r.allowance("chats", s.address(r.Request), r.gateway.ChatsPerHour, time.Hour)); err != nil {
 		return err
 	}
@@ -127,7 +130,7 @@ func (s *server) open(ctx context.Context, r *request, body []byte) error {
 		return err != nil || !r.isSite(u.Scheme+"://"+u.Host)
 	})
 	if _, err := s.Chats.Open(ctx, r.tenant, routing.Opening{
-		ID: id, Customer: who.Subject, Name: strings.TrimSpace(who.Name), To: routing.Destination{Queue: r.gateway.Queue}, Chat: routing.Chat{Gateway: r.gateway.Name, Pages: pages},
+		ID: id, Customer: who.Subject, Name: who.Name, To: routing.Destination{Queue: r.gateway.Queue}, Chat: routing.Chat{Gateway: r.gateway.Name, Pages: pages},
 	}); err != nil {
 		return err
 	}

@@ -154,7 +154,7 @@ func TestASiteVouchesOnlyWithASoundIdentity(t *testing.T) {
 		return signed
 	}
 	soon, hs256, key := time.Now().Add(time.Hour), jwt.SigningMethodHS256, []byte(secret)
-	sound, b := jwt.MapClaims{"sub": "customer-42", "name": "Customer 42", "exp": soon.Unix()}, &browser{gateway: "web"}
+	sound, b := jwt.MapClaims{"sub": "customer-42", "name": " Customer\t42\n", "exp": soon.Unix()}, &browser{gateway: "web"}
 	for _, identity := range []string{
 		"words",
 		sign(hs256, []byte("another"), sound),
@@ -206,6 +206,16 @@ func TestEachAddressAndChatHasItsLimits(t *testing.T) {
 	}
 	require.NotEmpty(t, s.b.do("GET", "web/stream", two.header(), nil).is(t, 429, "too_many").header.Get("Retry-After"))
 	one.follow(s.b)
+}
+
+func TestAVisitorCannotFillMemoryWithOneChat(t *testing.T) {
+	s, b := newSite(t, web), &browser{gateway: "web"}
+	b.open(s.a, fields{}).ok(t)
+	longest := strings.Repeat("😀", routing.MaxMessageLength)
+	for i := range routing.MaxVisitorBytes / len(longest) {
+		b.post(s.a, "send", fields{"id": strconv.Itoa(i), "text": longest}).ok(t)
+	}
+	b.post(s.a, "send", fields{"id": "more", "text": longest}).is(t, 409, "full")
 }
 
 func TestAnAllowanceRefillsAndItsMemoryIsBounded(t *testing.T) {

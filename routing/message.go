@@ -14,13 +14,15 @@ import (
 const (
 	MaxMessageLength = 10_000
 	MaxMessages      = 5000
+	// MaxVisitorBytes bounds the text that a stranger can make every process hold, in one chat.
+	MaxVisitorBytes = 256 << 10
 )
 
 // Why a message is refused.
 var (
 	ErrMessageShape   = fmt.Errorf("a message needs an id, a speaker, and from 1 to %d characters of text", MaxMessageLength)
 	ErrMessageDiffers = errors.New("the chat has another message with that id")
-	ErrChatFull       = fmt.Errorf("the chat has %d messages already", MaxMessages)
+	ErrChatFull       = fmt.Errorf("the chat is full: it holds %d messages, and %d KiB from a gateway's visitor", MaxMessages, MaxVisitorBytes>>10)
 )
 
 // A Speaker is a side of a chat.
@@ -126,7 +128,7 @@ func (c *Change) Say(key string, m Message) (*Message, error) {
 		return nil, ErrMessageDiffers
 	case ct.Phase == Ended:
 		return nil, ErrChatEnded
-	case len(all) >= MaxMessages:
+	case len(all) >= MaxMessages, m.From == FromCustomer && ct.Chat.Gateway != "" && customerBytes(all)+len(m.Text) > MaxVisitorBytes:
 		return nil, ErrChatFull
 	}
 	// Times rise along a transcript, so that they give its order where a failover has changed its places.
@@ -135,6 +137,15 @@ func (c *Change) Say(key string, m Message) (*Message, error) {
 		m.At = last.At.Add(time.Microsecond)
 	}
 	return c.say(&ct, m), nil
+}
+
+func customerBytes(all []*Message) (size int) {
+	for _, m := range all {
+		if m != nil && m.From == FromCustomer {
+			size += len(m.Text)
+		}
+	}
+	return size
 }
 
 // repeats keeps each side's ids apart, so that neither can use up the other's.

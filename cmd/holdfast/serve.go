@@ -249,7 +249,7 @@ func (p *process) handler() http.Handler {
 		Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
 		Webhooks: p.webhooks,
 		History:  p.history,
-		Chats:    p.chats,
+		Chats:    p.chats, EraseReplies: gateway.Erase,
 	})
 }
 

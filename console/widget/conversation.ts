@@ -21,6 +21,8 @@ export const nothingKept: Kept = { outbox: [], seen: 0 };
 interface Site {
   identity(): string;
   pages(): Page[];
+  /** Takes over an anonymous chat, if there is one. */
+  adopt(): void;
 }
 
 const same = (a: Line, b: Line) => a.from === b.from && a.id === b.id;
@@ -179,8 +181,11 @@ export class Conversation {
 
   private forgotten() {
     this.troubles.hearing = undefined;
-    if (this.lines.length + this.kept.outbox.length === 0) this.restart();
-    else this.standing = { state: "ended", reason: "forgotten" };
+    if (this.lines.length + this.kept.outbox.length === 0) {
+      this.restart();
+      this.site.adopt();
+      this.resume();
+    } else this.standing = { state: "ended", reason: "forgotten" };
     this.onChange();
   }
 

@@ -68,7 +68,12 @@ async function mount(customer: string, signal: AbortSignal) {
   for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, fit, { signal });
   fit();
 
-  const chat = new Conversation(link, kept, { identity, pages: () => notePage(pages) }, welcome);
+  const chat = new Conversation(
+    link,
+    kept,
+    { identity, pages: () => notePage(pages), adopt: () => void keptFor(customer) },
+    welcome,
+  );
   const language = script.dataset.lang || document.documentElement.lang || navigator.language;
   panel(root, chat, wordsFor(language), new Saved("sessionStorage", keyOf("open"), false));
   chat.resume();
