@@ -458,6 +458,7 @@ func TestAnOnDemandAgentTakesOneCallCodesItAndEndsTheirWrapUp(t *testing.T) {
 }
 
 func TestABurstOfCallsDrainsAndLeavesNothingBehind(t *testing.T) {
+	const burst = 60 // The switch shares its cores with other tests. The load tests go further.
 	onRules(t, func(c *centre, start func(string)) {
 		start(`{queues: [{name: q}], numbers: [{number: 5000, queue: q}]}`)
 		var agents []agent
@@ -479,10 +480,10 @@ func TestABurstOfCallsDrainsAndLeavesNothingBehind(t *testing.T) {
 			}()
 		}
 		var callers []caller
-		for arrivals := time.Tick(time.Second / 20); len(callers) < 200; <-arrivals {
+		for arrivals := time.Tick(time.Second / 20); len(callers) < burst; <-arrivals {
 			callers = append(callers, c.dial("5000"))
 		}
-		c.ended(routing.Completed, 200)
+		c.ended(routing.Completed, burst)
 		for _, from := range callers {
 			testswitch.Ends(c, from)
 		}
