@@ -1,4 +1,5 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOTESTSUM := gotest.tools/gotestsum@v1.13.0
 # Tests of whole processes cannot be cached: Go does not see what they build and start.
 TEST := go test -count=1
 
@@ -16,9 +17,17 @@ demo:
 test:
 	$(TEST) -parallel 8 ./...
 
-# One package at a time: each starts its own servers.
-test-cluster: servers
-	$(TEST) -tags real -p 1 -parallel 2 -timeout 60m -v ./esl/... ./store/... ./analytics/... ./internal/... ./cmd/... ./deploy/...
+# One package at a time: each starts its own servers. These tests run in real time, so a switch that stalls can fail
+# one. RERUN=1 prints such a failure and runs the test again, for up to three. A chaos run's findings always stand.
+REAL := -tags real -p 1 -parallel 2 -timeout 60m
+REAL_PACKAGES = $(filter-out %/chaos,$(shell go list ./esl/... ./store/... ./analytics/... ./internal/... ./cmd/... ./deploy/...))
+test-cluster: servers .cache/bin/gotestsum
+	$(TEST) $(REAL) -v ./internal/chaos
+	.cache/bin/gotestsum --format standard-verbose --packages '$(REAL_PACKAGES)' \
+		--rerun-fails=$(or $(RERUN),0) --rerun-fails-max-failures=3 --rerun-fails-run-root-test -- -count=1 $(REAL)
+
+.cache/bin/gotestsum:
+	GOBIN=$(CURDIR)/.cache/bin go install $(GOTESTSUM)
 
 servers:
 	scripts/install-servers
