@@ -40,6 +40,14 @@ func (c *call) promise(ctx context.Context) error {
 	return err
 }
 
+// confirmLate sees off a caller whose callback reached the store only after their last node had passed them on.
+func (c *call) confirmLate(ctx context.Context) error {
+	if err := c.finish(routing.WillCallBack); err != nil {
+		return err
+	}
+	return c.confirmAgain(ctx)
+}
+
 // confirmAgain sees off a caller whose last node stored their callback, and went while confirming it.
 func (c *call) confirmAgain(ctx context.Context) error {
 	c.unreported = true

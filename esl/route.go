@@ -64,6 +64,9 @@ func (c *call) route(ctx context.Context) error {
 			err = c.follow(ctx, next)
 		}
 		if queued = !queued; errors.Is(err, errOverruled) {
+			if record := c.ticket.Standing().Overruled; record.Visit == c.state.Visit && record.Outcome == routing.WillCallBack {
+				return c.confirmLate(ctx)
+			}
 			err = c.rejoin()
 			queued = c.state.Queue != ""
 		}

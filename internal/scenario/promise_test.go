@@ -51,16 +51,14 @@ func TestACallbackIsConfirmedOnlyOnceStoredAndThenOutlastsItsNode(t *testing.T) 
 	})
 }
 
-func TestACallerMovesOnFromANodeThatNeverHearsTheirCallbackWasStored(t *testing.T) {
+func TestAnotherNodeConfirmsACallbackThatTheFirstNeverHeardWasStored(t *testing.T) {
 	each(t, func(c *centre) {
 		from, first := c.holdForCallback()
 		first.toRedis.Deafen()
 		require.NoError(c, from.Press('1'))
 		c.contactWhere(from, func(ct api.Contact) bool { return ct.Callback })
-		c.contactWhere(from, func(ct api.Contact) bool { return !ct.Callback })
-
-		require.NoError(c, from.Press('1'))
 		testswitch.HearsTone(c, from, confirmHz)
+		testswitch.Ends(c, from)
 		c.contactWhere(from, func(ct api.Contact) bool { return ct.Callback })
 	})
 }
