@@ -33,7 +33,7 @@ func (l *leg) note(event *message) {
 	case name == "CHANNEL_UNBRIDGE": // An off-hook agent's line outlives the conversation.
 		l.over = l.over || l.bridged && l.offer.Standby != ""
 	case event.header("Unique-ID") != string(l.id):
-	case name == "CHANNEL_PARK":
+	case name == "CHANNEL_PARK" && l.offer.Standby == "": // An off-hook line parks while its own node still greets it.
 		l.answered = true
 	case name == "CHANNEL_HANGUP":
 		// A phone that hung up is free now. One that the switch hangs up is free once it has been told.

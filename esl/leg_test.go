@@ -49,3 +49,11 @@ func TestAFencedOwnersJobDoesNotEndTheNewOwnersRing(t *testing.T) {
 	l.note(parseEvent("Event-Name: BACKGROUND_JOB\nJob-UUID: b\n\n{origination_uuid=b}user/1001 &park()"))
 	require.False(t, l.over)
 }
+
+func TestParkingAnswersARingButNotAnOffHookLine(t *testing.T) {
+	for standby, answered := range map[string]bool{"": true, "b": false} {
+		l := leg{offer: &routing.Offer{ID: "b", Standby: standby}, id: "b"}
+		l.note(parseEvent("Event-Name: CHANNEL_PARK\nUnique-ID: b\n"))
+		require.Equal(t, answered, l.answered)
+	}
+}
