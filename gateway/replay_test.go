@@ -3,8 +3,6 @@ package gateway
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"strconv"
 	"testing"
@@ -20,11 +18,7 @@ type turn struct{ Role, Text string }
 
 // The customers' turns come in by the webhook, at alternate nodes, and the agents' go out by it.
 func TestRealDialoguesComeBackUnchanged(t *testing.T) {
-	const path = "../../shared/data/text/jddc_dialogues.jsonl"
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip(path[3:], " is absent")
-	}
+	data, err := os.ReadFile(testserver.PublicData(t, "text/jddc_dialogues.jsonl"))
 	require.NoError(t, err)
 	dialogues := map[string][]turn{}
 	for text := range bytes.Lines(data) {

@@ -13,14 +13,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"holdfast/internal/testserver"
 	"holdfast/routing"
 )
 
 func publicData(t testing.TB, name string) *bytes.Reader {
-	text, err := os.ReadFile("../../shared/data/text/" + name)
-	if err != nil {
-		t.Skip("the public data is absent: ", err)
-	}
+	text, err := os.ReadFile(testserver.PublicData(t, "text/"+name))
+	require.NoError(t, err)
 	return bytes.NewReader(text)
 }
 

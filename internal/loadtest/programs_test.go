@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"holdfast/internal/testcluster"
+	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
 	"holdfast/internal/testswitch/eslpeer"
 )
@@ -25,7 +26,7 @@ const (
 	strangerIP = "127.0.0.4"
 )
 
-func deploy(path string) string { return filepath.Join(testcluster.Root(), "deploy", path) }
+func deploy(path string) string { return filepath.Join(testserver.Root, "deploy", path) }
 
 // program returns the path of a program, which its name in capitals can override, or skips the test.
 func program(t *testing.T, name string) string {

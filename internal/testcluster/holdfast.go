@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,16 +26,10 @@ import (
 // Token is the admin token of every process.
 const Token = "test-admin-token"
 
-// Root returns the top folder of the repository.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
-
 var build = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(Root(), ".cache", "test", "holdfast")
+	path := filepath.Join(testserver.Root, ".cache", "test", "holdfast")
 	cmd := exec.Command("go", "build", "-o", path, "./cmd/holdfast")
-	cmd.Dir = Root()
+	cmd.Dir = testserver.Root
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}

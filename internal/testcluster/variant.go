@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"holdfast/internal/testserver"
 )
 
 // An Edit replaces text that occurs exactly once in a source file.
@@ -25,7 +27,7 @@ func Variant(t testing.TB, edits ...Edit) string {
 	for i, edit := range edits {
 		original := edit.File
 		if !filepath.IsAbs(original) {
-			original = filepath.Join(Root(), original)
+			original = filepath.Join(testserver.Root, original)
 		}
 		source, edited := replaced[original]
 		if !edited {
@@ -41,7 +43,7 @@ func Variant(t testing.TB, edits ...Edit) string {
 	overlayFile, binary := filepath.Join(dir, "overlay.json"), filepath.Join(dir, "holdfast")
 	require.NoError(t, os.WriteFile(overlayFile, overlay, 0o600))
 	cmd := exec.Command("go", "build", "-overlay", overlayFile, "-o", binary, "./cmd/holdfast")
-	cmd.Dir = Root()
+	cmd.Dir = testserver.Root
 	output, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return binary
@@ -52,7 +54,7 @@ func Variant(t testing.TB, edits ...Edit) string {
 func ShiftedClock(t testing.TB) Edit {
 	t.Helper()
 	cmd := exec.Command("go", "env", "GOROOT")
-	cmd.Dir = Root()
+	cmd.Dir = testserver.Root
 	goroot, err := cmd.Output()
 	require.NoError(t, err)
 	const now = "func Now() Time {\n\tsec, nsec, mono := runtimeNow()\n"

@@ -2,25 +2,19 @@
 package banktest
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"holdfast/internal/testserver"
 )
 
 // Read returns a file of shared/data/calls, which lies beside the repository.
 func Read(t testing.TB, name string) []byte {
-	_, here, _, _ := runtime.Caller(0)
-	data, err := os.ReadFile(filepath.Join(filepath.Dir(here), "../../../../shared/data/calls", name))
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("../shared/data/calls/%s is absent", name)
-	}
+	data, err := os.ReadFile(testserver.PublicData(t, "calls/"+name))
 	require.NoError(t, err)
 	return data
 }
