@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"holdfast/internal/testserver"
 	"holdfast/routing"
 )
 
