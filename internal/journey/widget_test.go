@@ -110,6 +110,13 @@ func (s *storefront) visit(language testbrowser.Language, query string) *testbro
 	return b
 }
 
+// identityOf is the site's word that a visitor is a customer.
+func identityOf(t *testing.T, customer string) string {
+	identity, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"sub": customer, "exp": time.Now().Add(time.Hour).Unix()}).SignedString([]byte(widgetSecret))
+	require.NoError(t, err)
+	return identity
+}
+
 func types(b *testbrowser.Browser, field, text string) {
 	b.Field(field).Fill(text)
 	b.Press(kb.Enter)
@@ -150,9 +157,7 @@ func TestAChatOutlivesTheNodeOfEachSide(t *testing.T) {
 	staff.API.URL = office.URL
 	c := &centre{T: t, hub: &staff}
 
-	identity, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"sub": "customer-42", "exp": time.Now().Add(time.Hour).Unix()}).SignedString([]byte(widgetSecret))
-	require.NoError(t, err)
-	visitor := shop.visit(testbrowser.English, "gateway=web&identity="+identity)
+	visitor := shop.visit(testbrowser.English, "gateway=web&identity="+identityOf(t, "customer-42"))
 	agent := c.signIn(user{Name: "agent-1001", Role: "agent", Agent: "agent-1001"}, testbrowser.English)
 	visitor.Tolerate("Failed to load resource|blocked by CORS policy") // A balancer's own 502 allows no origin.
 	agent.Tolerate("Failed to load resource")
@@ -176,7 +181,7 @@ func TestAChatOutlivesTheNodeOfEachSide(t *testing.T) {
 	chat := c.onlyChat()
 	require.Equal(t, "customer-42", chat.Customer)
 	require.Equal(t, []api.ChatPage{{URL: shop.url + "/", Title: "Shop"}, {URL: shop.url + "/returns", Title: "Shop"}}, chat.Pages)
-	_, err = staff.API.SetState(t.Context(), "agent-1001", routing.Ready, "")
+	_, err := staff.API.SetState(t.Context(), "agent-1001", routing.Ready, "")
 	require.NoError(t, err)
 	agent.Region("Chats").Button("Accept").Click()
 	say(agent, "One moment, please.")
@@ -233,6 +238,42 @@ func TestAChatOutlivesTheNodeOfEachSide(t *testing.T) {
 	visitor.Navigate(shop.url + "/?gateway=web")
 	visitor.Dialog().Shows("How can we help?")
 	visitor.Dialog().Lacks("parcel", "ended")
+}
+
+func TestAnAnonymousChatFollowsItsVisitorThroughSigningIn(t *testing.T) {
+	shop := newStorefront(t)
+	c := newCentre(t, fmt.Sprintf(widgetSetup, shop.url))
+	shop.front.node.Store(c.hub)
+	b := shop.visit(testbrowser.English, "gateway=web")
+	b.Button("Open the chat").Click()
+	types(b, "Message", "Before signing in")
+	widgetShows(b, "Before signing in")
+	chat := c.onlyChat()
+
+	// The page names the customer without loading again. The widget is made anew, so the old one cannot pass for it.
+	signIn := func(identity string) {
+		testbrowser.Eval[any](b.Element, `(page, identity) => {
+			page.querySelector("holdfast-chat").dataset.old = ""
+			page.querySelector("script").dataset.identity = identity
+		}`, identity)
+		testbrowser.Eval[any](b.Element, `(page) => { if (!page.querySelector("holdfast-chat:not([data-old])")) throw Error("the old widget") }`)
+	}
+	signIn(identityOf(t, "customer-42"))
+	widgetShows(b, "Before signing in")
+	types(b, "Message", "After signing in")
+	widgetShows(b, "Before signing in", "After signing in")
+	same := c.onlyChat()
+	require.Equal(t, []string{chat.ID, "anonymous"}, []string{same.ID, same.Customer})
+
+	// From then on it is theirs alone.
+	for _, other := range []string{"", identityOf(t, "customer-43")} {
+		signIn(other)
+		b.Dialog().Shows("How can we help?")
+		require.Empty(t, testbrowser.Eval[string](b.Element, `() => Object.keys(localStorage).filter((key) => JSON.parse(localStorage[key]).token && !key.endsWith("/customer-42")).join()`), "the keys with a chat's token")
+		b.Dialog().Lacks("signing in")
+	}
+	b.Navigate(shop.url + "/?gateway=web&identity=" + identityOf(t, "customer-42"))
+	widgetShows(b, "Before signing in", "After signing in")
 }
 
 func TestAVisitorMeetsTheBotAQueueAndClosedHoursInChinese(t *testing.T) {
