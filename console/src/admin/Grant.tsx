@@ -1,12 +1,13 @@
 // What a user or a token may do.
 import "./admin.css";
+import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import type { Schema } from "../api/client";
 import { common, roles } from "../i18n/common";
 import { blank, date } from "../i18n/format";
 import { agents, site } from "../live/floor";
 import { Options } from "../live/Live";
-import { Badge, Check, type Column, Field, textIn } from "../ui";
+import { Badge, Card, Check, type Column, Field, type Load, Loaded, Table, textIn } from "../ui";
 import { powers, t } from "./strings";
 
 type Grant = Pick<Schema<"Token">, "role" | "queues" | "agent">;
@@ -69,12 +70,35 @@ export function grantIn(form: FormData): Grant {
 
 const tones = { admin: "violet", supervisor: "accent", agent: "good", read_only: "neutral" } as const;
 
-export function grantColumns<T extends Grant & { name: string; created_at?: string }>(): Column<T>[] {
-  return [
-    { title: common.name, cell: (g) => <strong class="breaks">{g.name}</strong>, sort: (g) => g.name },
+interface GrantsProps<T> {
+  label: string;
+  of: Load<T[]>;
+  /** Keeps only some of them. */
+  only?: (grant: T) => boolean;
+  buttons: (grant: T) => ComponentChildren;
+  empty: ComponentChildren;
+}
+
+/** The list of users, or of tokens. */
+export function Grants<T extends Grant & { name: string; created_at?: string }>({
+  of,
+  only = () => true,
+  buttons,
+  ...table
+}: GrantsProps<T>) {
+  const columns: Column<T>[] = [
+    { title: common.name, cell: (g) => <strong title={g.name}>{g.name}</strong>, sort: (g) => g.name },
     { title: t.role, cell: (g) => <Badge tone={tones[roleOf(g)]}>{roles[roleOf(g)]}</Badge>, sort: roleOf },
     { title: t.queues, cell: (g) => g.queues?.join(", ") || <span class="muted">{common.all}</span>, minor: true },
     { title: common.agent, cell: (g) => g.agent || blank, sort: (g) => g.agent ?? "", minor: true },
     { title: t.created, cell: (g) => date(g.created_at), sort: (g) => Date.parse(g.created_at ?? ""), minor: true },
+    { title: "", width: "6.5rem", cell: buttons },
   ];
+  return (
+    <Card flush>
+      <Loaded of={of}>
+        {(all) => <Table windowed {...table} columns={columns} rows={all.filter(only)} rowKey={(g) => g.name} />}
+      </Loaded>
+    </Card>
+  );
 }

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
-import { CircleAlert, CircleCheck, Inbox, Info, type LucideIcon, TriangleAlert } from "lucide-preact";
+import { CircleAlert, CircleCheck, Inbox, Info, type LucideIcon, Plus, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
+import { Button } from "./controls";
 
 export type Tone = "neutral" | "accent" | "good" | "warn" | "bad" | "violet";
 
@@ -15,8 +16,15 @@ interface Titled {
 /** What the browser's tab says of the page. */
 export const tabTitle = signal("Holdfast");
 
+interface PageProps extends Titled {
+  title: string;
+  tab?: string;
+  /** The button that adds to a page's list, for those who may. */
+  add?: false | { text: string; onClick: () => void };
+}
+
 /** The frame of every page. */
-export function Page({ title, tab = title, about, actions, children }: Titled & { title: string; tab?: string }) {
+export function Page({ title, tab = title, about, actions, add, children }: PageProps) {
   useEffect(() => void (tabTitle.value = `${tab} · Holdfast`), [tab]);
   return (
     <div class="page stack">
@@ -26,6 +34,11 @@ export function Page({ title, tab = title, about, actions, children }: Titled & 
           {about && <p class="muted">{about}</p>}
         </div>
         {actions && <div class="row">{actions}</div>}
+        {add && (
+          <Button kind="primary" icon={Plus} onClick={add.onClick}>
+            {add.text}
+          </Button>
+        )}
       </header>
       {children}
     </div>

@@ -1,5 +1,5 @@
 import "./agents.css";
-import { Pencil, Plus, SearchX, ToggleRight, Unplug, Users } from "lucide-preact";
+import { Pencil, SearchX, ToggleRight, Unplug, Users } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
 import { isAdmin, me, supervises } from "../../api/identity";
@@ -38,13 +38,8 @@ function matching(list: Agent[], search = ""): Agent[] {
 function Agents() {
   const [open, setOpen] = useState<Open>();
   const close = () => setOpen(undefined);
-  const add = isAdmin(me.value) && (
-    <Button kind="primary" icon={Plus} onClick={() => setOpen({ dialog: "profile" })}>
-      {t.add}
-    </Button>
-  );
   return (
-    <Page title={t.title} actions={add}>
+    <Page title={t.title} add={isAdmin(me.value) && { text: t.add, onClick: () => setOpen({ dialog: "profile" }) }}>
       <Live>
         <List onOpen={setOpen} />
       </Live>

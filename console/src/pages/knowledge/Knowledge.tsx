@@ -9,7 +9,7 @@ import { common } from "../../i18n/common";
 import { byName, date, wholePercent } from "../../i18n/format";
 import { Filters, isFiltered, NoMatch, TextFilter } from "../../records/Filters";
 import { everything } from "../../records/Paged";
-import { Badge, Button, Card, Dialog, Empty, Loaded, Page, RowButton, Segmented, Table, useLoad } from "../../ui";
+import { Badge, Card, Dialog, Empty, Loaded, Page, RowButton, Segmented, Table, useLoad } from "../../ui";
 import { ArticleDialog, ReplyDialog } from "./Dialogs";
 import { searchArticles } from "./search";
 import { t } from "./strings";
@@ -37,13 +37,8 @@ function Knowledge() {
   const shown = route.value.rest === "replies" ? "replies" : "articles";
   const edits = runsSite(me.value) || undefined;
   const dialog = { onChanged: () => setRound((n) => n + 1), onClose: () => setOpen(undefined) };
-  const add = edits && (
-    <Button kind="primary" icon={Plus} onClick={() => setOpen({})}>
-      {shown === "articles" ? t.addArticle : t.addReply}
-    </Button>
-  );
   return (
-    <Page title={t.title} actions={add}>
+    <Page title={t.title} add={edits && { text: shown === "articles" ? t.addArticle : t.addReply, onClick: () => setOpen({}) }}>
       <div>
         <Segmented
           label={t.title}

@@ -1,4 +1,4 @@
-import { Lock, LockOpen, Pencil, Plus, Rows3 } from "lucide-preact";
+import { Lock, LockOpen, Pencil, Rows3 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
 import { me, runsSite, supervises } from "../../api/identity";
@@ -30,13 +30,8 @@ type Open = { dialog: "edit"; name?: string } | { dialog: "close"; name: string 
 function Queues() {
   const [open, setOpen] = useState<Open>();
   const close = () => setOpen(undefined);
-  const add = runsSite(me.value) && (
-    <Button kind="primary" icon={Plus} onClick={() => setOpen({ dialog: "edit" })}>
-      {t.add}
-    </Button>
-  );
   return (
-    <Page title={t.title} actions={add}>
+    <Page title={t.title} add={runsSite(me.value) && { text: t.add, onClick: () => setOpen({ dialog: "edit" }) }}>
       <Live>
         <List onOpen={setOpen} />
       </Live>

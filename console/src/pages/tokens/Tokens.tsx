@@ -1,12 +1,12 @@
-import { KeyRound, Plus } from "lucide-preact";
+import { KeyRound } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { grantColumns, GrantFields, grantIn } from "../../admin/Grant";
+import { GrantFields, grantIn, Grants } from "../../admin/Grant";
 import { Secret } from "../../admin/Secret";
 import { api, ok, type Schema } from "../../api/client";
 import { isAdmin } from "../../api/identity";
 import type { PageDef } from "../../app/page";
 import { common } from "../../i18n/common";
-import { Button, Card, type Column, confirm, Empty, Field, FormDialog, Loaded, Page, Table, textIn, useLoad } from "../../ui";
+import { Button, confirm, Empty, Field, FormDialog, Page, textIn, useLoad } from "../../ui";
 import { t } from "./strings";
 
 export const tokensPage: PageDef = {
@@ -21,7 +21,7 @@ export const tokensPage: PageDef = {
 type Token = Schema<"Token">;
 
 function Tokens() {
-  const tokens = useLoad((signal) => ok(api.GET("/v1/tokens", { signal })), []);
+  const tokens = useLoad(async (signal) => (await ok(api.GET("/v1/tokens", { signal }))).items, []);
   const [adding, setAdding] = useState(false);
   const [made, setMade] = useState<Schema<"NewToken">>();
 
@@ -38,42 +38,19 @@ function Tokens() {
       done: t.revoked,
       action: () => ok(api.DELETE("/v1/tokens/{name}", { params: { path: { name } } })).then(tokens.reload),
     });
-  const buttons: Column<Token> = {
-    title: "",
-    cell: (token) => (
-      <Button compact aria-label={t.revokeOne(token.name)} onClick={() => revoke(token)}>
-        {t.revoke}
-      </Button>
-    ),
-  };
+  const buttons = (token: Token) => (
+    <Button compact aria-label={t.revokeOne(token.name)} onClick={() => revoke(token)}>
+      {t.revoke}
+    </Button>
+  );
   const empty = (
     <Empty icon={KeyRound} title={t.none}>
       {t.noneHelp}
     </Empty>
   );
   return (
-    <Page
-      title={t.title}
-      about={t.about}
-      actions={
-        <Button kind="primary" icon={Plus} onClick={() => setAdding(true)}>
-          {t.add}
-        </Button>
-      }
-    >
-      <Card flush>
-        <Loaded of={tokens}>
-          {({ items }) => (
-            <Table
-              label={t.title}
-              columns={[...grantColumns<Token>(), buttons]}
-              rows={items}
-              rowKey={(token) => token.name}
-              empty={empty}
-            />
-          )}
-        </Loaded>
-      </Card>
+    <Page title={t.title} about={t.about} add={{ text: t.add, onClick: () => setAdding(true) }}>
+      <Grants label={t.title} of={tokens} buttons={buttons} empty={empty} />
       {adding && (
         <FormDialog title={t.add} submit={t.create} onSubmit={create} onClose={() => setAdding(false)}>
           <Field label={common.name} hint={t.nameHint}>

@@ -1,7 +1,7 @@
-import { Pencil, Plus, Trash2, UserCog } from "lucide-preact";
+import { Pencil, Trash2, UserCog } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { explainConflict } from "../../admin/conflict";
-import { grantColumns, GrantFields, grantIn } from "../../admin/Grant";
+import { GrantFields, grantIn, Grants } from "../../admin/Grant";
 import { api, ok, type Schema } from "../../api/client";
 import { isAdmin } from "../../api/identity";
 import type { PageDef } from "../../app/page";
@@ -9,7 +9,7 @@ import { route } from "../../app/route";
 import { common } from "../../i18n/common";
 import { Filters, isFiltered, NoMatch, TextFilter } from "../../records/Filters";
 import { everything } from "../../records/Paged";
-import { Button, Card, type Column, confirm, Empty, Field, FormDialog, Loaded, Page, Table, textIn, useLoad } from "../../ui";
+import { Button, confirm, Empty, Field, FormDialog, Page, textIn, useLoad } from "../../ui";
 import { t } from "./strings";
 
 export const usersPage: PageDef = {
@@ -39,16 +39,12 @@ function Users() {
       done: t.removed,
       action: () => ok(api.DELETE("/v1/users/{name}", { params: { path: { name } } })).then(users.reload),
     });
-  const buttons: Column<User> = {
-    title: "",
-    width: "6rem",
-    cell: (user) => (
-      <>
-        <Button compact kind="quiet" icon={Pencil} label={t.edit(user.name)} onClick={() => setEditing(user)} />
-        <Button compact kind="quiet" icon={Trash2} label={t.remove(user.name)} onClick={() => remove(user)} />
-      </>
-    ),
-  };
+  const buttons = (user: User) => (
+    <>
+      <Button compact kind="quiet" icon={Pencil} label={t.edit(user.name)} onClick={() => setEditing(user)} />
+      <Button compact kind="quiet" icon={Trash2} label={t.remove(user.name)} onClick={() => remove(user)} />
+    </>
+  );
   const empty = isFiltered() ? (
     <NoMatch />
   ) : (
@@ -57,35 +53,17 @@ function Users() {
     </Empty>
   );
   return (
-    <Page
-      title={t.title}
-      about={t.about}
-      actions={
-        <Button kind="primary" icon={Plus} onClick={() => setEditing("new")}>
-          {t.add}
-        </Button>
-      }
-    >
+    <Page title={t.title} about={t.about} add={{ text: t.add, onClick: () => setEditing("new") }}>
       <Filters>
         <TextFilter name="search" label={common.search} />
       </Filters>
-      <Card flush>
-        <Loaded of={users}>
-          {(all) => {
-            const rows = all.filter((u) => [u.name, u.agent].some((text) => text?.toLowerCase().includes(wanted)));
-            return (
-              <Table
-                windowed
-                label={t.title}
-                columns={[...grantColumns<User>(), buttons]}
-                rows={rows}
-                rowKey={(u) => u.name}
-                empty={empty}
-              />
-            );
-          }}
-        </Loaded>
-      </Card>
+      <Grants
+        label={t.title}
+        of={users}
+        only={(u) => [u.name, u.agent].some((text) => text?.toLowerCase().includes(wanted))}
+        buttons={buttons}
+        empty={empty}
+      />
       {editing && (
         <UserDialog
           user={editing === "new" ? undefined : editing}

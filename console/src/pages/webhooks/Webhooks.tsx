@@ -1,4 +1,4 @@
-import { CircleCheck, CircleDashed, CircleX, Pencil, Plus, Send, Trash2, TriangleAlert, Webhook } from "lucide-preact";
+import { CircleCheck, CircleDashed, CircleX, Pencil, Send, Trash2, TriangleAlert, Webhook } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { explainConflict } from "../../admin/conflict";
 import { Secret } from "../../admin/Secret";
@@ -29,15 +29,7 @@ function Webhooks() {
   const [editing, setEditing] = useState<Hook | "new">();
   const [secret, setSecret] = useState("");
   return (
-    <Page
-      title={t.title}
-      about={t.about}
-      actions={
-        <Button kind="primary" icon={Plus} onClick={() => setEditing("new")}>
-          {t.add}
-        </Button>
-      }
-    >
+    <Page title={t.title} about={t.about} add={{ text: t.add, onClick: () => setEditing("new") }}>
       <Loaded of={hooks}>
         {({ items }) =>
           items.length > 0 ? (
