@@ -67,7 +67,7 @@ func (t *Tenant) readings() (readings []routing.Reading) {
 		today = t.Today()
 	}
 	for i, q := range summaries {
-		readings = append(readings, summaries[i].Readings(site, today[q.Name].Tally, t.Now())...)
+		readings = append(readings, summaries[i].Readings(site, today[q.Name].Calls.Tally, t.Now())...)
 	}
 	return readings
 }

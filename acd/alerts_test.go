@@ -35,7 +35,7 @@ func TestAnAlertIsToldOnceWhicheverProcessWatches(t *testing.T) {
 	c := newCluster(t)
 	worker, first, second := c.worker(), c.start(false, false), c.start(false, false)
 	badDay := func(context.Context, string, *routing.Config) (map[string]acd.Day, error) {
-		return map[string]acd.Day{"help": {Tally: routing.Tally{Offered: 10, Abandoned: 5}}}, nil
+		return map[string]acd.Day{"help": {Calls: acd.Visits{Tally: routing.Tally{Offered: 10, Abandoned: 5}}}}, nil
 	}
 	stopFirst := beside(t, func(ctx context.Context) { first.service.Watch(ctx, badDay) })
 	worker.limit(t, routing.Thresholds{Abandonment: 10})

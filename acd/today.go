@@ -19,11 +19,20 @@ const (
 	todayLife = 10 * time.Second
 )
 
-// A Day is what history has counted of a queue since midnight.
-type Day struct {
+// A Day is what history has counted of a queue since midnight. The media stay apart, since a chat's wait says little about a call's.
+type Day struct{ Calls, Chats Visits }
+
+// Visits are a Day's calls, or its chats.
+type Visits struct {
 	routing.Tally
 	// AnswerWait sums the waits of the answered.
 	AnswerWait time.Duration
+}
+
+// Add counts other visits too.
+func (v *Visits) Add(o Visits) {
+	v.Tally.Add(o.Tally)
+	v.AnswerWait += o.AnswerWait
 }
 
 // A DayReader reads a tenant's Day for each queue.

@@ -89,7 +89,7 @@ type viewpoint struct {
 func (d *delta) message(from viewpoint) (m StreamMessage, news bool) {
 	m, p := StreamMessage{Time: d.time, Stale: d.stale}, Principal{Grant: from.Grant}
 	if from.desk == "" {
-		m.Today = d.total(p)
+		m.Today, m.ChatsToday = d.total(p)
 	} else if d = d.desks[from.desk]; d == nil {
 		return m, false
 	}

@@ -11,15 +11,16 @@ import (
 
 // A StreamMessage is the data of a snapshot, which has all that the viewer may see, or of an update, which has what changed.
 type StreamMessage struct {
-	Time     time.Time   `json:"time" doc:"The cluster's. Durations in the message are as of then."`
-	Stale    bool        `json:"stale" doc:"The node has lost its store, and shows what it saw last."`
-	Site     *Site       `json:"site,omitempty" doc:"Only in a snapshot."`
-	Today    *Today      `json:"today,omitempty" doc:"Over all the queues in sight. In every message, unless history is unavailable or this is a desk."`
-	Agents   []LiveAgent `json:"agents,omitempty" nullable:"false"`
-	Contacts []Contact   `json:"contacts,omitempty" nullable:"false"`
-	Queues   []LiveQueue `json:"queues,omitempty" nullable:"false"`
-	Alerts   []Alert     `json:"alerts,omitempty" nullable:"false"`
-	Removed  Removed     `json:"removed,omitzero"`
+	Time       time.Time   `json:"time" doc:"The cluster's. Durations in the message are as of then."`
+	Stale      bool        `json:"stale" doc:"The node has lost its store, and shows what it saw last."`
+	Site       *Site       `json:"site,omitempty" doc:"Only in a snapshot."`
+	Today      *Today      `json:"today,omitempty" doc:"The calls of all the queues in sight. In every message, unless history is unavailable or this is a desk."`
+	ChatsToday *Today      `json:"chats_today,omitempty" doc:"Their chats, once there has been one today."`
+	Agents     []LiveAgent `json:"agents,omitempty" nullable:"false"`
+	Contacts   []Contact   `json:"contacts,omitempty" nullable:"false"`
+	Queues     []LiveQueue `json:"queues,omitempty" nullable:"false"`
+	Alerts     []Alert     `json:"alerts,omitempty" nullable:"false"`
+	Removed    Removed     `json:"removed,omitzero"`
 }
 
 // Removed names what has ended, or gone out of the viewer's sight.
@@ -51,7 +52,8 @@ type LiveQueue struct {
 	Queue
 	Overloaded bool       `json:"overloaded" doc:"It has an overloaded or an unstaffed alert."`
 	Thresholds Thresholds `json:"thresholds"`
-	Today      *Today     `json:"today,omitempty"`
+	Today      *Today     `json:"today,omitempty" doc:"Its calls."`
+	ChatsToday *Today     `json:"chats_today,omitempty" doc:"Its chats, once it has had one today."`
 }
 
 // Thresholds are the limits that raise a queue's alerts.
@@ -72,7 +74,14 @@ type Today struct {
 	AnswerSeconds *float64 `json:"answer_seconds,omitempty" doc:"The mean wait of the answered."`
 }
 
-func presentDay(day acd.Day, level routing.ServiceLevel) *Today {
+func presentDay(day acd.Day, level routing.ServiceLevel) (calls, chats *Today) {
+	if day.Chats != (acd.Visits{}) {
+		chats = presentVisits(day.Chats, level)
+	}
+	return presentVisits(day.Calls, level), chats
+}
+
+func presentVisits(day acd.Visits, level routing.ServiceLevel) *Today {
 	ifDefined := func(value float64, defined bool) *float64 {
 		if !defined {
 			return nil

@@ -108,7 +108,7 @@ func (p *picture) presentQueue(q *routing.QueueSummary) *LiveQueue {
 		Waiting: limits.Waiting, LongestWaitSeconds: limits.LongestWait.Seconds(), ServiceLevel: limits.ServiceLevel, Abandonment: limits.Abandonment,
 	}}
 	if p.today != nil {
-		out.Today = presentDay(p.today[q.Name], p.level)
+		out.Today, out.ChatsToday = presentDay(p.today[q.Name], p.level)
 	}
 	return out
 }
@@ -155,15 +155,15 @@ func (p *picture) presentSeat(s *seat, v sight) LiveAgent {
 }
 
 // total sums today over a principal's queues.
-func (p *picture) total(who Principal) *Today {
+func (p *picture) total(who Principal) (calls, chats *Today) {
 	if p.today == nil {
-		return nil
+		return nil, nil
 	}
 	var sum acd.Day
 	for name, day := range p.today {
 		if who.seesQueue(name) {
-			sum.Add(day.Tally)
-			sum.AnswerWait += day.AnswerWait
+			sum.Calls.Add(day.Calls)
+			sum.Chats.Add(day.Chats)
 		}
 	}
 	return presentDay(sum, p.level)

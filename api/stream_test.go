@@ -263,8 +263,11 @@ agents:
 `, client.ApplyOptions{})
 	s.watching(func(context.Context, string, *routing.Config) (map[string]acd.Day, error) {
 		return map[string]acd.Day{
-			"sales":   {Tally: routing.Tally{Offered: 30, Answered: 30, AnsweredInTime: 27}, AnswerWait: 150 * time.Second},
-			"billing": {Tally: routing.Tally{Offered: 10, Answered: 6, AnsweredInTime: 3, Abandoned: 4}, AnswerWait: 210 * time.Second},
+			"sales": {
+				Calls: acd.Visits{Tally: routing.Tally{Offered: 30, Answered: 30, AnsweredInTime: 27}, AnswerWait: 150 * time.Second},
+				Chats: acd.Visits{Tally: routing.Tally{Offered: 4, Answered: 2, AnsweredInTime: 1, Abandoned: 2}, AnswerWait: 60 * time.Second},
+			},
+			"billing": {Calls: acd.Visits{Tally: routing.Tally{Offered: 10, Answered: 6, AnsweredInTime: 3, Abandoned: 4}, AnswerWait: 210 * time.Second}},
 		}, nil
 	})
 	s.observe(s.call("k1", "sales", 0), s.call("k2", "sales", 0))
@@ -274,10 +277,13 @@ agents:
 	require.ElementsMatch(t, slices.Collect(maps.Values(sc.alerts)), must(s.Admin.Alerts(t.Context())))
 	require.Equal(t, []bool{true, false, true, false}, []bool{sc.queues["sales"].Overloaded, sc.queues["billing"].Overloaded, sc.agents["a"].Absent, sc.agents["b"].Absent})
 	require.Equal(t, &api.Today{Offered: 40, Answered: 36, Abandoned: 4, ServiceLevel: new(0.75), Abandonment: new(0.1), AnswerSeconds: new(10.0)}, sc.last.Today)
+	require.Equal(t, &api.Today{Offered: 4, Answered: 2, Abandoned: 2, ServiceLevel: new(0.25), Abandonment: new(0.5), AnswerSeconds: new(30.0)}, sc.last.ChatsToday)
+	require.Equal(t, sc.last.ChatsToday, sc.queues["sales"].ChatsToday)
 
 	billing := s.as(s.token(api.RoleReadOnly, "", "billing"))
 	scoped := watch(t, billing, "")
 	require.Equal(t, sc.queues["billing"].Today, scoped.last.Today)
+	require.Nil(t, scoped.last.ChatsToday)
 	require.Equal(t, []api.Alert{sc.alerts["service_level/billing"]}, must(billing.Alerts(t.Context())))
 	require.Len(t, scoped.alerts, 1)
 

@@ -157,7 +157,7 @@ func benchmarkQuestions(b *testing.B, db *DB, config *routing.Config) {
 		})
 	}
 	run("today", func(ctx context.Context) int {
-		return must(db.Today(ctx, acd.DefaultTenant, config))["queue-0"].Offered
+		return must(db.Today(ctx, acd.DefaultTenant, config, OfCalls))["queue-0"].Offered
 	})
 	for name, s := range map[string]Search{
 		"newest": {}, "ending": {Number: "0002"}, "queues": {Scope: Scope{Queues: []string{"queue-1", "queue-2"}}},

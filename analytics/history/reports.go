@@ -165,8 +165,8 @@ func (db *DB) Queues(ctx context.Context, q Question) (r QueueReport, err error)
 }
 
 // Today returns each queue's figures since the site's midnight. It reads a few dozen small rows for each queue.
-func (db *DB) Today(ctx context.Context, tenant string, config *routing.Config) (map[string]Figures, error) {
-	r, err := db.Queues(ctx, Question{Scope: Scope{Tenant: tenant}, Period: Day(db.Now(), config.Site.Location()), Config: config})
+func (db *DB) Today(ctx context.Context, tenant string, config *routing.Config, medium Medium) (map[string]Figures, error) {
+	r, err := db.Queues(ctx, Question{Scope: Scope{Tenant: tenant}, Period: Day(db.Now(), config.Site.Location()), Config: config, Medium: medium})
 	today := map[string]Figures{}
 	for _, row := range r.Items {
 		today[row.Queue] = row.Figures

@@ -109,7 +109,7 @@ func TestEveryCallIsCountedOnceWhereverItGoes(t *testing.T) {
 		scoped := r.queues(r.today("support"))
 		require.Len(t, scoped.Items, 1)
 		require.Equal(t, report.Items[1].Figures, scoped.Total.Figures)
-		require.Equal(t, map[string]Figures{"sales": report.Items[0].Figures, "support": report.Items[1].Figures}, must(r.db.Today(t.Context(), r.Tenant, r.Config)))
+		require.Equal(t, map[string]Figures{"sales": report.Items[0].Figures, "support": report.Items[1].Figures}, must(r.db.Today(t.Context(), r.Tenant, r.Config, OfCalls)))
 
 		var calls []Call
 		for call, err := range r.db.Calls(t.Context(), r.today()) {

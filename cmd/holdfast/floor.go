@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
 
 	"holdfast/acd"
+	"holdfast/analytics/history"
 	"holdfast/routing"
 )
 
@@ -30,14 +32,19 @@ func (p *process) showFloor(ctx context.Context) error {
 }
 
 func (p *process) today(ctx context.Context, tenant string, config *routing.Config) (map[string]acd.Day, error) {
-	figures, err := p.history.Today(ctx, tenant, config)
+	calls, callsErr := p.history.Today(ctx, tenant, config, history.OfCalls)
+	chats, chatsErr := p.history.Today(ctx, tenant, config, history.OfChats)
 	days := map[string]acd.Day{}
-	for queue, f := range figures {
-		day := acd.Day{Tally: f.Tally}
-		if f.AnswerSeconds != nil {
-			day.AnswerWait = time.Duration(*f.AnswerSeconds * float64(f.Answered) * float64(time.Second))
-		}
-		days[queue] = day
+	for queue := range calls { // Both have every queue that had any contact.
+		days[queue] = acd.Day{Calls: visitsOf(calls[queue]), Chats: visitsOf(chats[queue])}
 	}
-	return days, err
+	return days, cmp.Or(callsErr, chatsErr)
+}
+
+func visitsOf(f history.Figures) acd.Visits {
+	visits := acd.Visits{Tally: f.Tally}
+	if f.AnswerSeconds != nil {
+		visits.AnswerWait = time.Duration(*f.AnswerSeconds * float64(f.Answered) * float64(time.Second))
+	}
+	return visits
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
+	"holdfast/api"
 	"holdfast/internal/testbrowser"
 	"holdfast/routing"
 )
@@ -57,7 +58,7 @@ func TestTheWallboardFollowsTheFloor(t *testing.T) {
 	alerts.Shows("No alerts")
 	b.Row("agent-1009").Shows("Absent")
 	b.Row("agent-1001").Shows("Offline")
-	b.Shows("No calls yet today")
+	b.Shows("No calls or chats yet today")
 	b.Look("wallboard-quiet")
 
 	// The wait is by the server's clock, whatever the browser's says.
@@ -90,6 +91,18 @@ func TestTheWallboardFollowsTheFloor(t *testing.T) {
 	b.Link("orders").Click()
 	headline.Shows("0 answered today")
 	b.Row("agent-1001").Gone()
+
+	// Chats have figures of their own, beside those of calls.
+	chat, err := c.hub.API.OpenChat(t.Context(), api.ChatRequest{Queue: "orders"})
+	require.NoError(t, err)
+	b.Row("orders").Shows("+1 waiting")
+	_, err = c.hub.API.CloseChat(t.Context(), chat.ID)
+	require.NoError(t, err)
+	headline.Shows("0 hung up today chats 100.0%")
+	b.Row("orders").Shows("100.0%")
+	b.Link("orders").Click()
+	headline.Shows("Abandonment 50.0% 1 hung up today chats 100.0%")
+	b.Region("Chats today").Shows("Abandoned")
 }
 
 func TestTheWallboardSaysWhenItIsStaleAndCatchesUp(t *testing.T) {

@@ -19,15 +19,15 @@ export const agents = table<Agent>();
 export const contacts = table<Contact>();
 export const queues = table<Queue>();
 export const alerts = table<Alert>();
-/** Today's figures for all the queues together. */
-export const today = signal<Message["today"]>();
+/** The figures of today's calls and chats, for all the queues together. */
+export const totals = signal<Pick<Message, "today" | "chats_today">>({});
 /** Undefined until the first snapshot. */
 export const site = signal<Message["site"]>();
 
 let chatsSeen = false;
 /** Whether chats have shown on this floor. A site that has none is spared their figures, and one that has keeps them in place. */
 export const hasChats = () =>
-  (chatsSeen = [...queues.value.values()].some((q) => q.chats_open + q.chats_waiting > 0) || chatsSeen);
+  (chatsSeen = [...queues.value.values()].some((q) => q.chats_today || q.chats_open + q.chats_waiting > 0) || chatsSeen);
 
 /** A snapshot replaces everything, and an update only what it names. */
 export function apply(message: Message, snapshot: boolean) {
@@ -50,7 +50,7 @@ export function apply(message: Message, snapshot: boolean) {
     merge(contacts, (c) => c.key, message.contacts, message.removed?.contacts);
     merge(queues, (q) => q.name, message.queues);
     merge(alerts, (a) => a.id, message.alerts, message.removed?.alerts);
-    today.value = message.today;
+    totals.value = { today: message.today, chats_today: message.chats_today };
     if (snapshot) site.value = message.site;
     if (message.site) timeZone.value = message.site.time_zone;
   });

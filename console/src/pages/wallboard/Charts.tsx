@@ -2,31 +2,34 @@ import { ChartColumn } from "lucide-preact";
 import { api, ok, type Schema } from "../../api/client";
 import { common } from "../../i18n/common";
 import { wholePercent } from "../../i18n/format";
-import { now, queues } from "../../live/floor";
+import { hasChats, now, queues } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
 import { stale } from "../../live/stream";
-import { Card, Chart, Empty, Loaded, type Series, useLoad } from "../../ui";
+import { Card, Chart, Empty, Loaded, type Series, type Tone, useLoad } from "../../ui";
 import { t } from "./strings";
 
 type Row = Schema<"IntervalRow">;
 
 const refresh = 15_000;
-/** The chart begins with the day's first call, but is never shorter than this many intervals. */
+/** The chart begins with the day's first contact, but is never shorter than this many intervals. */
 const least = 8;
 
 export function Charts() {
   const queue = chosenQueue();
+  const media = hasChats() ? (["call", "chat"] as const) : (["call"] as const);
   const report = useLoad(
-    (signal) => ok(api.GET("/v1/reports/intervals", { params: { query: { queue } }, signal })),
-    [queue],
+    (signal) =>
+      Promise.all(media.map((medium) => ok(api.GET("/v1/reports/intervals", { params: { query: { queue, medium } }, signal })))),
+    [queue, media.length],
     stale.value ? undefined : refresh, // An outage leaves the last charts standing.
   );
-  const past = report.data?.items.filter((row) => Date.parse(row.start) <= now.peek()) ?? [];
-  const first = past.findIndex((row) => row.offered > 0);
+  const [calls = [], chats = []] = report.data?.map((r) => r.items.filter((row) => Date.parse(row.start) <= now.peek())) ?? [];
+  const first = calls.findIndex((row, i) => row.offered || chats[i]?.offered);
+  const from = Math.max(0, Math.min(first, calls.length - least));
   return (
     <div class="board-charts">
       {first >= 0 ? (
-        <Day rows={past.slice(Math.max(0, Math.min(first, past.length - least)))} />
+        <Day calls={calls.slice(from)} chats={chats.slice(from)} />
       ) : (
         <Card>
           <Loaded of={report}>
@@ -42,43 +45,46 @@ export function Charts() {
   );
 }
 
-function Day({ rows }: { rows: Row[] }) {
-  const times = rows.map((row) => Date.parse(row.start) / 1000);
-  const values = (figure: "offered" | "answered" | "abandoned" | "service_level" | "abandonment") =>
-    rows.map((row) => row[figure] ?? null);
+const values = (rows: Row[], figure: "offered" | "answered" | "abandoned" | "service_level" | "abandonment") =>
+  rows.map((row) => row[figure] ?? null);
+
+/** A medium that has had no contact today is left out. */
+function Day({ calls, chats }: { calls: Row[]; chats: Row[] }) {
+  const times = calls.map((row) => Date.parse(row.start) / 1000);
+  const [called, chatted] = [calls, chats].map((rows) => rows.some((row) => row.offered));
   const chosen = chosenQueue();
   const [goal, ...otherGoals] = new Set(
     [...queues.value.values()].filter((q) => !chosen || q.name === chosen).map((q) => q.thresholds.service_level),
   );
-  const goalLine: Series[] =
-    goal && otherGoals.length === 0
-      ? [{ label: t.goal, values: rows.map(() => goal / 100), tone: "neutral", kind: "dashed" }]
-      : [];
+  const levels: Series[] = [];
+  if (called) {
+    levels.push(
+      { label: common.serviceLevel, values: values(calls, "service_level"), tone: "good" },
+      { label: common.abandonment, values: values(calls, "abandonment"), tone: "bad" },
+    );
+  }
+  if (chatted) levels.push({ label: t.chatLevel, values: values(chats, "service_level"), tone: "violet" });
+  if (called && goal && otherGoals.length === 0)
+    levels.push({ label: t.goal, values: times.map(() => goal / 100), tone: "neutral", kind: "dashed" });
+  const volume = (title: string, rows: Row[], tone: Tone) => (
+    <Card title={title}>
+      <Chart
+        label={title}
+        times={times}
+        series={[
+          { label: common.offered, values: values(rows, "offered"), tone: "neutral", kind: "bars" },
+          { label: common.answered, values: values(rows, "answered"), tone, kind: "bars" },
+          { label: common.abandoned, values: values(rows, "abandoned"), tone: "bad" },
+        ]}
+      />
+    </Card>
+  );
   return (
     <>
-      <Card title={t.callsToday}>
-        <Chart
-          label={t.callsToday}
-          times={times}
-          series={[
-            { label: common.offered, values: values("offered"), tone: "neutral", kind: "bars" },
-            { label: common.answered, values: values("answered"), tone: "accent", kind: "bars" },
-            { label: common.abandoned, values: values("abandoned"), tone: "bad" },
-          ]}
-        />
-      </Card>
+      {called && volume(t.callsToday, calls, "accent")}
+      {chatted && volume(t.chatsToday, chats, "violet")}
       <Card title={t.levelToday}>
-        <Chart
-          label={t.levelToday}
-          times={times}
-          max={1}
-          format={wholePercent}
-          series={[
-            { label: common.serviceLevel, values: values("service_level"), tone: "good" },
-            { label: common.abandonment, values: values("abandonment"), tone: "bad" },
-            ...goalLine,
-          ]}
-        />
+        <Chart label={t.levelToday} times={times} max={1} format={wholePercent} series={levels} />
       </Card>
     </>
   );

@@ -1,17 +1,18 @@
 import { t as words } from "../../chat/strings";
 import { common } from "../../i18n/common";
 import { clock, number, percent } from "../../i18n/format";
-import { type Alert, alerts, hasChats, queues, today } from "../../live/floor";
+import { type Alert, alerts, hasChats, queues, totals } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
 import { standingOf, team } from "../../live/team";
 import { Since, Stat } from "../../ui";
+import { OfChats } from "./OfChats";
 import { t } from "./strings";
 
 /** The figures of the chosen queue, or of them all. */
 export function Headline() {
   const chosen = chosenQueue();
   const shown = [...queues.value.values()].filter((q) => !chosen || q.name === chosen);
-  const day = chosen ? shown[0]?.today : today.value;
+  const { today: day, chats_today: chats } = (chosen ? shown[0] : totals.value) ?? {};
   const sum = (figure: "waiting" | "talking" | "chats_waiting" | "chats_open") =>
     shown.reduce((total, q) => total + q[figure], 0);
   const [oldest] = shown
@@ -22,6 +23,12 @@ export function Headline() {
   const standings = team().map(standingOf);
   const atWork = standings.filter((s) => s !== "offline" && s !== "absent").length;
   const note = (text: (n: number) => string, n?: number) => (n === undefined ? t.noFigures : text(n));
+  const withChats = (calls: string, figure: string) => (
+    <>
+      {calls}
+      {chats && <OfChats>{t.ofChats(figure)}</OfChats>}
+    </>
+  );
   return (
     <section class="stats" aria-label={t.headline}>
       <Stat label={common.waiting} note={t.talking(sum("talking") - sum("chats_open"))} alarm={raised("waiting")}>
@@ -32,19 +39,31 @@ export function Headline() {
       </Stat>
       <Stat
         label={common.serviceLevel}
-        note={targets.length === 1 ? note(t.within, targets[0]) : t.withinTargets}
+        note={withChats(targets.length === 1 ? note(t.within, targets[0]) : t.withinTargets, percent(chats?.service_level))}
         alarm={raised("service_level")}
       >
         {percent(day?.service_level)}
       </Stat>
-      <Stat label={common.abandonment} note={note(t.abandoned, day?.abandoned)} alarm={raised("abandonment")}>
+      <Stat
+        label={common.abandonment}
+        note={withChats(note(t.abandoned, day?.abandoned), percent(chats?.abandonment))}
+        alarm={raised("abandonment")}
+      >
         {percent(day?.abandonment)}
       </Stat>
-      <Stat label={common.speedOfAnswer} note={note(t.answered, day?.answered)}>
+      <Stat label={common.speedOfAnswer} note={withChats(note(t.answered, day?.answered), clock(chats?.answer_seconds))}>
         {clock(day?.answer_seconds)}
       </Stat>
       {hasChats() && (
-        <Stat label={words.chats} note={t.chatsWaiting(sum("chats_waiting"))}>
+        <Stat
+          label={words.chats}
+          note={
+            <>
+              {t.chatsWaiting(sum("chats_waiting"))}
+              {chats && <OfChats>{t.answered(chats.answered)}</OfChats>}
+            </>
+          }
+        >
           {number(sum("chats_open"))}
         </Stat>
       )}

@@ -1,13 +1,13 @@
 import { Rows3, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { href, route } from "../../app/route";
-import { t as words } from "../../chat/strings";
 import { common, states } from "../../i18n/common";
 import { clock, number, percent } from "../../i18n/format";
 import { type Alert, alerts, hasChats, type Queue, queues } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
 import { Card, type Column, Empty, looks, Since, Table } from "../../ui";
 import { QueueStatus } from "../queues/QueueStatus";
+import { OfChats } from "./OfChats";
 import { t } from "./strings";
 import { onWall, turning } from "./wall";
 
@@ -44,6 +44,22 @@ export function QueueTable() {
     return { title, numeric: true, cell, sort: (q) => value(q) ?? -Infinity };
   }
 
+  function ofDay(title: string, key: "service_level" | "abandonment" | "answer_seconds", format: typeof percent): Column<Queue> {
+    const calls = figure(
+      title,
+      key === "answer_seconds" ? undefined : key,
+      (q) => q.today?.[key],
+      (q) => format(q.today?.[key]),
+    );
+    const cell = (q: Queue) => (
+      <>
+        {calls.cell(q)}
+        {q.chats_today && <OfChats>{format(q.chats_today[key])}</OfChats>}
+      </>
+    );
+    return { ...calls, cell };
+  }
+
   return (
     <div class="board-queues">
       <Card flush>
@@ -77,32 +93,11 @@ export function QueueTable() {
               (q) => -Date.parse(q.oldest_joined_at ?? "") || undefined,
               (q) => <Since at={q.oldest_joined_at} />,
             ),
-            figure(
-              common.serviceLevel,
-              "service_level",
-              (q) => q.today?.service_level,
-              (q) => percent(q.today?.service_level),
-            ),
-            {
-              ...figure(
-                common.abandonment,
-                "abandonment",
-                (q) => q.today?.abandonment,
-                (q) => percent(q.today?.abandonment),
-              ),
-              minor: true,
-            },
-            {
-              ...figure(
-                common.speedOfAnswer,
-                undefined,
-                (q) => q.today?.answer_seconds,
-                (q) => clock(q.today?.answer_seconds),
-              ),
-              minor: true,
-            },
+            ofDay(common.serviceLevel, "service_level", percent),
+            { ...ofDay(common.abandonment, "abandonment", percent), minor: true },
+            { ...ofDay(common.speedOfAnswer, "answer_seconds", clock), minor: true },
             hasChats() && {
-              title: words.chats,
+              title: t.chatsOpen,
               numeric: true,
               minor: true,
               cell: (q) => <Chats queue={q} />,
@@ -130,10 +125,10 @@ function Name({ queue }: { queue: Queue }) {
 
 function Chats({ queue: { chats_open: open, chats_waiting: waiting } }: { queue: Queue }) {
   return (
-    <span title={`${number(open)} ${t.chatsWaiting(waiting)}`}>
+    <>
       {number(open)}
-      {waiting > 0 && <span class="muted"> +{number(waiting)}</span>}
-    </span>
+      {waiting > 0 && <span class="of-chats">{t.moreWaiting(waiting)}</span>}
+    </>
   );
 }
 
