@@ -1,5 +1,5 @@
 import "./knowledge.css";
-import { BookOpen, MessageSquareQuote, Pencil, Plus } from "lucide-preact";
+import { BookOpen, MessageSquareQuote, Pencil } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../../api/client";
 import { me, runsSite } from "../../api/identity";
