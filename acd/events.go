@@ -24,12 +24,14 @@ const (
 
 // An Event is a CloudEvent 1.0, in its JSON format.
 type Event struct {
-	SpecVersion   string          `json:"specversion"`
-	ID            string          `json:"id"`
-	Source        string          `json:"source"`
-	Type          string          `json:"type"`
-	Subject       string          `json:"subject"`
-	Time          time.Time       `json:"time"`
+	SpecVersion string    `json:"specversion"`
+	ID          string    `json:"id"`
+	Source      string    `json:"source"`
+	Type        string    `json:"type"`
+	Subject     string    `json:"subject"`
+	Time        time.Time `json:"time"`
+	// RecordedTime is that of the commit that first stored the event, where that is known.
+	RecordedTime  time.Time       `json:"recordedtime,omitzero"`
 	Tenant        string          `json:"tenant"`
 	SchemaVersion int             `json:"schemaversion"`
 	Data          json.RawMessage `json:"data"`
@@ -50,11 +52,15 @@ func NewEvents(tenant, commitID string, events []routing.Event) []Event {
 	return made
 }
 
-func encodeEvents(tenant, commitID string, events []routing.Event) []byte {
+func encodeEvents(tenant, commitID string, recorded time.Time, events []routing.Event) []byte {
 	if len(events) == 0 {
 		return nil
 	}
-	return mustJSON(NewEvents(tenant, commitID, events))
+	made := NewEvents(tenant, commitID, events)
+	for i := range made {
+		made[i].RecordedTime = recorded
+	}
+	return mustJSON(made)
 }
 
 // DecodeEvents reads the events of one entry of the log.

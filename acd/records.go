@@ -143,14 +143,16 @@ func (s *state) apply(at Position, stored []Record, decoded records) {
 // A draft is a change to a state, not yet committed.
 type draft struct {
 	*routing.Change
-	term *term
-	runs *Runs
-	rows map[string]*row
+	// recorded is zero for a draft that tells again what a failover lost.
+	recorded time.Time
+	term     *term
+	runs     *Runs
+	rows     map[string]*row
 }
 
 // commit returns the commit that makes the draft, and whether it does anything.
 func (s *state) commit(id, tenant string, d *draft) (Commit, bool) {
-	c := Commit{ID: id, After: s.at, Events: encodeEvents(tenant, id, d.Events)}
+	c := Commit{ID: id, After: s.at, Events: encodeEvents(tenant, id, d.recorded, d.Events)}
 	write := func(key string, value []byte) {
 		c.Writes = append(c.Writes, Record{Key: key, Version: s.versions[key], Value: value})
 	}

@@ -46,13 +46,13 @@ func TestAnEventIsACloudEventWhoseIDFollowsFromItsStep(t *testing.T) {
 		Outcome: routing.Abandoned, EndedAt: at.Add(time.Second),
 	})
 	for _, commitID := range []string{"one commit", "another"} {
-		events, err := DecodeEvents(encodeEvents("default", commitID, change.Events))
+		events, err := DecodeEvents(encodeEvents("default", commitID, at.Add(2*time.Second), change.Events))
 		messages := eventMessages(events)
 		require.NoError(t, err)
 		require.Equal(t, "100:u", messages[2].Key)
 		require.JSONEq(t, `{
 			"specversion": "1.0", "id": "3a07a75a-5086-58ec-8790-82ceb203c46f", "source": "/holdfast/default", "type": "holdfast.contact.ended",
-			"subject": "100:u", "time": "2026-01-02T03:04:06Z", "tenant": "default", "schemaversion": 1,
+			"subject": "100:u", "time": "2026-01-02T03:04:06Z", "recordedtime": "2026-01-02T03:04:07Z", "tenant": "default", "schemaversion": 1,
 			"data": {"key": "100:u", "visit": 1, "channel": "u", "caller": "100", "dialled": "5000", "queue": "q",
 				"joined_at": "2026-01-02T03:04:05Z", "outcome": "abandoned"}}`, string(messages[2].Value))
 	}

@@ -127,7 +127,8 @@ func (t *Tenant) catchUp(ctx context.Context) error {
 func (t *Tenant) write(ctx context.Context, fill func(*draft) error) (Position, error) {
 	for began := time.Now(); ; {
 		t.mu.Lock()
-		d := &draft{Change: t.state.floor.Begin(t.Now())}
+		now := t.Now()
+		d := &draft{Change: t.state.floor.Begin(now), recorded: now}
 		if err := fill(d); err != nil {
 			t.mu.Unlock()
 			return Position{}, err
