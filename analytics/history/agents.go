@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"holdfast/analytics/database"
 	"holdfast/routing"
 )
 
@@ -35,7 +36,7 @@ func (w *writer) recordAgents(news map[string][]agentStep) error {
 	var agent string
 	var s agentStep
 	agents, last := slices.Sorted(maps.Keys(news)), map[string][]agentStep{}
-	err := w.eachIn(append(s.fields(), &agent), func() { last[agent] = []agentStep{s} },
+	err := w.EachIn(append(s.fields(), &agent), func() { last[agent] = []agentStep{s} },
 		"SELECT "+stepColumns+", agent FROM agents WHERE tenant = ? AND agent IN", agents, w.tenant)
 	if err != nil {
 		return err
@@ -69,22 +70,22 @@ func (w *writer) recordAgents(news map[string][]agentStep) error {
 	if err := w.postLongStretches(); err != nil {
 		return err
 	}
-	if err := w.insert("agent_steps (tenant, agent, "+stepColumns+")", stepRows, replacing("tenant, agent, sequence", "since")); err != nil {
+	if err := w.Insert("agent_steps (tenant, agent, "+stepColumns+")", stepRows, database.Replacing("tenant, agent, sequence", "since")); err != nil {
 		return err
 	}
-	return w.insert("agents (tenant, agent, "+stepColumns+")", lastRows, replacing("tenant, agent", "sequence", "at", "since", "state", "reason", "activity"))
+	return w.Insert("agents (tenant, agent, "+stepColumns+")", lastRows, database.Replacing("tenant, agent", "sequence", "at", "since", "state", "reason", "activity"))
 }
 
 // overlap drops the steps that are stored already, and loads the stored ones from just before the first that is left.
 func (w *writer) overlap(agent string, steps []agentStep) (fresh, stored []agentStep, err error) {
 	var s agentStep
 	known := map[int64]bool{}
-	err = w.each([]any{&s.sequence}, func() { known[s.sequence] = true },
+	err = w.Each([]any{&s.sequence}, func() { known[s.sequence] = true },
 		"SELECT sequence FROM agent_steps WHERE tenant = ? AND agent = ? AND sequence BETWEEN ? AND ?", w.tenant, agent, steps[0].sequence, steps[len(steps)-1].sequence)
 	if fresh = slices.DeleteFunc(steps, func(s agentStep) bool { return known[s.sequence] }); err != nil || len(fresh) == 0 {
 		return nil, nil, err
 	}
-	err = w.each(s.fields(), func() { stored = append(stored, s) },
+	err = w.Each(s.fields(), func() { stored = append(stored, s) },
 		"SELECT "+stepColumns+` FROM agent_steps WHERE tenant = ? AND agent = ? AND sequence >=
 			(SELECT coalesce(max(sequence), 0) FROM agent_steps WHERE tenant = ? AND agent = ? AND sequence < ?) ORDER BY sequence`,
 		w.tenant, agent, w.tenant, agent, fresh[0].sequence)

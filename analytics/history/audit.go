@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"holdfast/analytics/database"
 )
 
 // An AuditEntry says who changed or listened to what.
@@ -103,9 +105,9 @@ func (w *writer) recordAudit(entries []AuditEntry) error {
 			tags = append(tags, []any{w.tenant, t.text, t.at, e.id})
 		}
 		detail, _ := json.Marshal(e.Detail) // It came from JSON.
-		rows[e.id] = []any{w.tenant, at, e.id, name(e.Actor), name(e.Role), name(e.Action), storable(e.Target, maxText), string(detail)}
+		rows[e.id] = []any{w.tenant, at, e.id, name(e.Actor), name(e.Role), name(e.Action), database.Storable(e.Target, maxText), string(detail)}
 	}
-	err = w.insert("audit (tenant, at, id, actor, role, action, target, detail)", slices.Collect(maps.Values(rows)), replacing("tenant, at, id", "target", "detail"))
+	err = w.Insert("audit (tenant, at, id, actor, role, action, target, detail)", slices.Collect(maps.Values(rows)), database.Replacing("tenant, at, id", "target", "detail"))
 	if err != nil {
 		return err
 	}
@@ -117,7 +119,7 @@ func (t *tx) eachEntry(use func(AuditEntry), rest string, args ...any) error {
 	var e AuditEntry
 	var at int64
 	var detail []byte
-	return t.each([]any{&at, &e.id, &e.Actor, &e.Role, &e.Action, &e.Target, &detail}, func() {
+	return t.Each([]any{&at, &e.id, &e.Actor, &e.Role, &e.Action, &e.Target, &detail}, func() {
 		e.Time, e.Detail = moment(at), nil
 		_ = json.Unmarshal(detail, &e.Detail) // An entry is worth showing without it.
 		use(e)
@@ -133,25 +135,25 @@ type AuditSearch struct {
 
 // Audit lists entries, and returns the next page's cursor.
 func (db *DB) Audit(ctx context.Context, s AuditSearch) (entries []AuditEntry, next string, err error) {
-	var w where
-	w.add("tenant = ?", s.Tenant)
+	var w database.Where
+	w.Add("tenant = ?", s.Tenant)
 	for _, filter := range [][2]string{{"actor", s.Actor}, {"action", s.Action}, {"target", s.Target}} {
 		if filter[1] != "" {
-			w.add(filter[0]+" = ?", storable(filter[1], maxText))
+			w.Add(filter[0]+" = ?", database.Storable(filter[1], maxText))
 		}
 	}
-	rest, err := w.page(s.Page, "at", "id")
+	rest, err := w.Page(s.Page, "at", "id")
 	if err != nil {
 		return nil, "", err
 	}
 	entries = []AuditEntry{}
-	var p pager
+	var p database.Pager
 	err = db.view(ctx, func(t *tx) error {
 		return t.eachEntry(func(e AuditEntry) {
-			if p.at, p.id = micro(e.Time), e.id; p.fits(s.Limit) {
+			if p.At, p.ID = micro(e.Time), e.id; p.Fits(s.Limit) {
 				entries = append(entries, e)
 			}
-		}, rest, w.args...)
+		}, rest, w.Args...)
 	})
-	return entries, p.next, err
+	return entries, p.Next, err
 }

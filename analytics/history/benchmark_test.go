@@ -89,13 +89,13 @@ func fill(b *testing.B, db *DB, config *routing.Config) {
 			"INSERT INTO totals SELECT tenant, sheet, span, start LATER, name, counts FROM totals WHERE start FIRST",
 		} {
 			if day > 0 {
-				must(db.writers.Exec(shift.Replace(statement) + " ON CONFLICT DO NOTHING"))
+				must(db.Database.Writers.Exec(shift.Replace(statement) + " ON CONFLICT DO NOTHING"))
 			}
 		}
 		require.NoError(b, db.Take(b.Context(), acd.Batch{Marks: map[string]string{"days": strconv.Itoa(day + 1)}}))
 	}
-	if first < benchDays && db.file == "" { // As PostgreSQL would by itself, in time.
-		must(db.writers.Exec("VACUUM ANALYZE"))
+	if first < benchDays && db.Database.File == "" { // As PostgreSQL would by itself, in time.
+		must(db.Database.Writers.Exec("VACUUM ANALYZE"))
 	}
 }
 

@@ -56,7 +56,7 @@ func (db *DB) Calls(ctx context.Context, q Question) iter.Seq2[Call, error] {
 			var text []byte
 			rows = 0
 			err := db.view(ctx, func(t *tx) error {
-				return t.each([]any{&at, &id, &text}, func() {
+				return t.Each([]any{&at, &id, &text}, func() {
 					rows++
 					if j := db.decodeJournal(text); j != nil {
 						if c, ok := j.call(q); ok {

@@ -148,9 +148,9 @@ func TestAnErasedChatStaysSoInAnyOrder(t *testing.T) {
 		all := strings.Join(want, "\n")
 		require.Contains(t, all, "another's words")
 		require.Contains(t, all, "later words")
-		require.NoError(t, r.db.flush(t.Context()))
-		for _, path := range must(filepath.Glob(r.db.file + "*")) {
-			if r.db.file != "" {
+		require.NoError(t, r.db.Database.Flush(t.Context()))
+		for _, path := range must(filepath.Glob(r.db.Database.File + "*")) {
+			if r.db.Database.File != "" {
 				all += string(must(os.ReadFile(path)))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"holdfast/analytics/database"
 	"holdfast/routing"
 )
 
@@ -91,7 +92,7 @@ func (w *writer) recordContacts(entries map[string][]journal) error {
 	ids, journals := slices.Sorted(maps.Keys(entries)), map[string]*journal{}
 	var id string
 	var text []byte
-	err := w.eachIn([]any{&id, &text}, func() { journals[id] = w.db.decodeJournal(text) }, "SELECT id, journal FROM contacts WHERE tenant = ? AND id IN", ids, w.tenant)
+	err := w.EachIn([]any{&id, &text}, func() { journals[id] = w.db.decodeJournal(text) }, "SELECT id, journal FROM contacts WHERE tenant = ? AND id IN", ids, w.tenant)
 	if err != nil {
 		return err
 	}
@@ -142,8 +143,8 @@ func (w *writer) recordContacts(entries map[string][]journal) error {
 			return err
 		}
 	}
-	err = w.insert("contacts (tenant, id, arrived, latest, customer, backwards, talked, gave_up, queue, journal)", rows,
-		replacing("tenant, id", "arrived", "latest", "customer", "backwards", "talked", "gave_up", "queue", "journal"))
+	err = w.Insert("contacts (tenant, id, arrived, latest, customer, backwards, talked, gave_up, queue, journal)", rows,
+		database.Replacing("tenant, id", "arrived", "latest", "customer", "backwards", "talked", "gave_up", "queue", "journal"))
 	if err == nil {
 		err = w.recordMessages(messages)
 	}
@@ -157,12 +158,12 @@ func (w *writer) recordContacts(entries map[string][]journal) error {
 }
 
 func (w *writer) tag(rows [][]any) error {
-	return w.insert("tags (tenant, tag, at, id)", rows, "DO NOTHING")
+	return w.Insert("tags (tenant, tag, at, id)", rows, "DO NOTHING")
 }
 
 func (w *writer) untag(id string, tags map[tag]bool) error {
 	for t := range tags {
-		if err := w.exec("DELETE FROM tags WHERE tenant = ? AND tag = ? AND at = ? AND id = ?", w.tenant, t.text, t.at, id); err != nil {
+		if err := w.Exec("DELETE FROM tags WHERE tenant = ? AND tag = ? AND at = ? AND id = ?", w.tenant, t.text, t.at, id); err != nil {
 			return err
 		}
 	}

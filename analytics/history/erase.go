@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+
+	"holdfast/analytics/database"
 )
 
 // maxSimilar bounds the numbers that an erasure points out.
@@ -32,7 +34,7 @@ func (db *DB) Erase(ctx context.Context, tenant, id string, publish func() (time
 		}
 		at, err := publish()
 		if err != nil {
-			return refusal{err}
+			return database.Refuse(err)
 		}
 		n := newNews()
 		n.erasures[customer] = micro(at)
@@ -43,7 +45,7 @@ func (db *DB) Erase(ctx context.Context, tenant, id string, publish func() (time
 		done.Contacts, recordings = w.erased, w.discarded
 		condition, args := endingIn(id)
 		var text []byte
-		return t.each([]any{&text}, func() {
+		return t.Each([]any{&text}, func() {
 			if j := db.decodeJournal(text); j != nil {
 				done.SimilarNumbers = append(done.SimilarNumbers, j.Caller)
 			}
@@ -60,7 +62,7 @@ func (db *DB) Erase(ctx context.Context, tenant, id string, publish func() (time
 			done.RecordingsLeft = append(done.RecordingsLeft, path)
 		}
 	}
-	if err := errors.Join(db.emptyDiscards(ctx, tenant), db.flush(ctx)); err != nil {
+	if err := errors.Join(db.emptyDiscards(ctx, tenant), db.Database.Flush(ctx)); err != nil {
 		db.Log.Warn("an erasure is yet to be finished", zap.String("tenant", tenant), zap.Error(err))
 	}
 	return done, nil
@@ -72,7 +74,7 @@ func (w *writer) erasures(customers []string) (map[string]int64, error) {
 	var customer string
 	var at int64
 	slices.Sort(customers)
-	return erased, w.eachIn([]any{&customer, &at}, func() { erased[customer] = at },
+	return erased, w.EachIn([]any{&customer, &at}, func() { erased[customer] = at },
 		"SELECT customer, at FROM erasures WHERE tenant = ? AND customer IN", slices.Compact(customers), w.tenant)
 }
 
@@ -88,9 +90,14 @@ func (w *writer) recordErasures(n *news) error {
 			continue
 		}
 		rows = append(rows, []any{w.tenant, customer, at})
-		w.db.unflushed.Store(true)
+		w.db.Database.Erased()
+		if w.db.AlsoErase != nil {
+			if err := w.db.AlsoErase(w.Tx, w.tenant, customer, moment(at)); err != nil {
+				return err
+			}
+		}
 		var id string
-		err := w.each([]any{&id}, func() { n.contacts[id] = slices.Clip(n.contacts[id]) }, "SELECT id FROM contacts WHERE tenant = ? AND customer = ?", w.tenant, customer)
+		err := w.Each([]any{&id}, func() { n.contacts[id] = slices.Clip(n.contacts[id]) }, "SELECT id FROM contacts WHERE tenant = ? AND customer = ?", w.tenant, customer)
 		if err != nil {
 			return err
 		}
@@ -99,22 +106,9 @@ func (w *writer) recordErasures(n *news) error {
 		if err != nil {
 			return err
 		}
-		if err := w.exec("DELETE"+mentions, w.tenant, mentionTag(customer), at); err != nil {
+		if err := w.Exec("DELETE"+mentions, w.tenant, mentionTag(customer), at); err != nil {
 			return err
 		}
 	}
-	return w.insert("erasures (tenant, customer, at)", rows, replacing("tenant, customer", "at"))
-}
-
-// flush empties SQLite's write-ahead log, which still has the pages from before an erasure.
-func (db *DB) flush(ctx context.Context) error {
-	if db.file == "" || !db.unflushed.Swap(false) {
-		return nil
-	}
-	var busy, pages, moved int
-	err := db.writers.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &pages, &moved)
-	if err != nil || busy != 0 {
-		db.unflushed.Store(true)
-	}
-	return err
+	return w.Insert("erasures (tenant, customer, at)", rows, database.Replacing("tenant, customer", "at"))
 }

@@ -58,7 +58,7 @@ func TestAnErasedCustomerIsNowhereAndStaysSo(t *testing.T) {
 		r.End(live, routing.Completed)
 		r.Wait(5)
 		require.NoError(t, r.record().emptyDiscards(t.Context(), r.Tenant))
-		require.NoError(t, r.db.flush(t.Context()))
+		require.NoError(t, r.db.Database.Flush(t.Context()))
 		require.NoFileExists(t, files[0])
 		require.FileExists(t, files[1])
 		require.NoFileExists(t, files[2])
@@ -75,8 +75,8 @@ func TestAnErasedCustomerIsNowhereAndStaysSo(t *testing.T) {
 				require.NotContains(t, all, trace)
 			}
 		}
-		for _, path := range must(filepath.Glob(r.db.file + "*")) {
-			if r.db.file != "" {
+		for _, path := range must(filepath.Glob(r.db.Database.File + "*")) {
+			if r.db.Database.File != "" {
 				require.False(t, strings.Contains(string(must(os.ReadFile(path))), digits), "%s still has the number", path)
 			}
 		}

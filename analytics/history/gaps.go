@@ -33,7 +33,7 @@ func (w *writer) recordGaps(gaps []Gap) error {
 		}
 		rows = append(rows, []any{w.tenant, at, g.Cause, since})
 	}
-	return w.insert("gaps (tenant, at, cause, since)", rows, "DO NOTHING")
+	return w.Insert("gaps (tenant, at, cause, since)", rows, "DO NOTHING")
 }
 
 // Witness returns the time of the newest event that the floor shows, of those that history should have by now.
@@ -66,7 +66,7 @@ func (t *tx) coverage(q Question, now int64) (c Coverage, err error) {
 	}
 	var earliest, latest, since, at int64
 	var cause string
-	err = t.each([]any{&earliest, &latest, &c.horizon}, func() {
+	err = t.Each([]any{&earliest, &latest, &c.horizon}, func() {
 		add(from, c.horizon, "expired")
 		if sensible(earliest) {
 			c.RecordedSince = p.local(max(earliest, c.horizon))
@@ -75,7 +75,7 @@ func (t *tx) coverage(q Question, now int64) (c Coverage, err error) {
 	if err != nil {
 		return c, err
 	}
-	err = t.each([]any{&since, &at, &cause}, func() { add(since, at, cause) },
+	err = t.Each([]any{&since, &at, &cause}, func() { add(since, at, cause) },
 		"SELECT since, at, cause FROM gaps WHERE tenant = ? AND at > ? AND since < ? ORDER BY at, cause", tenant, from, to)
 	if latest < micro(q.Witness) {
 		c.known = latest

@@ -119,7 +119,7 @@ var tables = []string{"tenants", "contacts", "messages", "tags", "agent_steps", 
 // dump returns every row of these tables, but for totals that have come to nothing.
 func dump(t testing.TB, db *DB, tables ...string) (lines []string) {
 	for _, table := range tables {
-		rows, err := db.readers.Query("SELECT * FROM " + table + map[string]string{"totals": " WHERE length(counts) > 0"}[table])
+		rows, err := db.Database.Writers.Query("SELECT * FROM " + table + map[string]string{"totals": " WHERE length(counts) > 0"}[table])
 		require.NoError(t, err)
 		row := make([]string, len(must(rows.Columns())))
 		var into []any

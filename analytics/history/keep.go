@@ -108,7 +108,7 @@ func (db *DB) tidy(ctx context.Context, t *acd.Tenant) {
 				}
 			}
 		}
-		if err = errors.Join(err, db.emptyDiscards(ctx, t.Name()), db.flush(ctx)); err == nil {
+		if err = errors.Join(err, db.emptyDiscards(ctx, t.Name()), db.Database.Flush(ctx)); err == nil {
 			said = ""
 		} else if err.Error() != said && ctx.Err() == nil {
 			said = err.Error()

@@ -32,16 +32,11 @@ func (w *writer) recordMessages(entries map[string][]journal) error {
 			rows = append(rows, []any{w.tenant, contact, entry.Visits[0].Steps[0].ID, string(text)})
 		}
 	}
-	return w.insert("messages (tenant, contact, step, message)", rows, "DO NOTHING")
+	return w.Insert("messages (tenant, contact, step, message)", rows, "DO NOTHING")
 }
 
 func (w *writer) deleteMessages(contacts []string) error {
-	for part := range slices.Chunk(contacts, maxValues) {
-		if err := w.exec("DELETE FROM messages WHERE tenant = ? AND contact IN "+placeholders(len(part)), append([]any{w.tenant}, values(part)...)...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return w.ExecIn("DELETE FROM messages WHERE tenant = ? AND contact IN", contacts, w.tenant)
 }
 
 // transcript returns what was said in the visits that are in scope. Routing makes times rise along a chat, so they give the order.
@@ -54,7 +49,7 @@ func (t *tx) transcript(s Scope, j *journal) (messages []Message, err error) {
 	}
 	var step string
 	var text []byte
-	err = t.each([]any{&step, &text}, func() {
+	err = t.Each([]any{&step, &text}, func() {
 		var m Message
 		if v := visits[step]; v != nil && s.has(v.Queue) && json.Unmarshal(text, &m) == nil {
 			m.Visit = v.Number
@@ -70,7 +65,7 @@ func (db *DB) Chat(ctx context.Context, s Scope, id string) (*PastContact, error
 	var j *journal
 	var text []byte
 	err := db.view(ctx, func(t *tx) error {
-		return t.each([]any{&text}, func() { j = db.decodeJournal(text) },
+		return t.Each([]any{&text}, func() { j = db.decodeJournal(text) },
 			"SELECT journal FROM contacts WHERE tenant = ? AND id = (SELECT id FROM tags WHERE tenant = ? AND tag = ? ORDER BY at DESC LIMIT 1)", s.Tenant, s.Tenant, chatTag(id))
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"holdfast/analytics/database"
 	"holdfast/routing"
 )
 
@@ -84,7 +85,7 @@ func endingIn(number string) (condition string, args []any) {
 		forms = append(forms, shortest)
 	}
 	// The first range is for the index. A colon sorts after every digit.
-	return "c.backwards >= ? AND c.backwards < ? AND (c.backwards >= ? OR c.backwards IN " + placeholders(len(forms)) + ")",
+	return "c.backwards >= ? AND c.backwards < ? AND (c.backwards >= ? OR c.backwards IN " + database.Placeholders(len(forms)) + ")",
 		append([]any{shortest, ending + ":", ending}, forms...)
 }
 

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/analytics/database"
 )
 
 var _ acd.Consumer = (*DB)(nil)
@@ -18,7 +19,7 @@ func (db *DB) Marks(ctx context.Context) (map[string]string, error) {
 	marks := map[string]string{}
 	var stream, mark string
 	return marks, db.read(ctx, func(t *tx) error {
-		return t.each([]any{&stream, &mark}, func() { marks[stream] = mark }, "SELECT stream, mark FROM marks")
+		return t.Each([]any{&stream, &mark}, func() { marks[stream] = mark }, "SELECT stream, mark FROM marks")
 	})
 }
 
@@ -53,7 +54,7 @@ func (db *DB) Take(ctx context.Context, b acd.Batch) error {
 		for _, stream := range slices.Sorted(maps.Keys(b.Marks)) {
 			marks = append(marks, []any{stream, b.Marks[stream]})
 		}
-		return t.insert("marks (stream, mark)", marks, replacing("stream", "mark"))
+		return t.Insert("marks (stream, mark)", marks, database.Replacing("stream", "mark"))
 	})
 }
 
@@ -71,7 +72,7 @@ type writer struct {
 
 func (db *DB) lock(t *tx, tenant string) (*writer, error) {
 	w := &writer{tx: t, db: db, tenant: tenant, ledger: ledger{changes: map[shelf]map[string]counts{}, long: map[stretch]int64{}}}
-	return w, t.row("INSERT INTO tenants (tenant, earliest, latest, horizon) VALUES (?, ?, 0, 0) ON CONFLICT "+replacing("tenant", "tenant")+
+	return w, t.Row("INSERT INTO tenants (tenant, earliest, latest, horizon) VALUES (?, ?, 0, 0) ON CONFLICT "+database.Replacing("tenant", "tenant")+
 		" RETURNING earliest, latest, horizon", tenant, int64(math.MaxInt64)).Scan(&w.earliest, &w.latest, &w.ledger.horizon)
 }
 
@@ -94,5 +95,5 @@ func (db *DB) apply(t *tx, tenant string, n *news) (*writer, error) {
 			return nil, err
 		}
 	}
-	return w, t.exec("UPDATE tenants SET earliest = ?, latest = ? WHERE tenant = ?", min(w.earliest, n.earliest), max(w.latest, n.latest), tenant)
+	return w, t.Exec("UPDATE tenants SET earliest = ?, latest = ? WHERE tenant = ?", min(w.earliest, n.earliest), max(w.latest, n.latest), tenant)
 }

@@ -158,7 +158,7 @@ func TestMarksAreStoredWithTheirEvents(t *testing.T) {
 		require.NoError(t, r.db.Take(t.Context(), acd.Batch{Events: r.Drain(), Marks: map[string]string{"a": "1", "b": "1"}}))
 		require.NoError(t, r.db.Take(t.Context(), acd.Batch{Marks: map[string]string{"b": "2"}}))
 
-		must(r.db.writers.Exec("DROP TABLE totals"))
+		must(r.db.Database.Writers.Exec("DROP TABLE totals"))
 		r.Abandon("5550001", "sales", 1)
 		require.ErrorIs(t, r.db.Take(t.Context(), acd.Batch{Events: r.Events, Marks: map[string]string{"a": "2"}}), ErrUnavailable)
 		require.Equal(t, map[string]string{"a": "1", "b": "2"}, must(r.db.Marks(t.Context())))
@@ -168,7 +168,7 @@ func TestMarksAreStoredWithTheirEvents(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
-		must(r.record().writers.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (2, TRUE)"))
+		must(r.record().Database.Writers.Exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (1000, TRUE)"))
 		for _, db := range []*DB{r.db, r.open(r.db.URL)} {
 			require.ErrorIs(t, db.Record(t.Context(), r.Events), ErrNewerFormat)
 			_, err := db.Queues(t.Context(), r.today())
@@ -190,6 +190,6 @@ func TestOnlyItsOwnerCanReadTheFile(t *testing.T) {
 	defer func() { require.NoError(t, db.Close()) }()
 	require.NoError(t, db.Record(t.Context(), nil))
 	for _, suffix := range []string{"", "-wal"} {
-		require.Equal(t, os.FileMode(0o600), must(os.Stat(db.file+suffix)).Mode())
+		require.Equal(t, os.FileMode(0o600), must(os.Stat(db.Database.File+suffix)).Mode())
 	}
 }

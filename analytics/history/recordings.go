@@ -13,6 +13,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/analytics/database"
 )
 
 // Why a recording cannot be played.
@@ -120,13 +121,13 @@ func (w *writer) discard() error {
 	var rows [][]any
 	for _, recording := range w.discarded {
 		if _, _, err := w.db.Recordings.locate(w.tenant, recording); err == nil {
-			rows = append(rows, []any{w.tenant, digest(recording), storable(recording, maxText)})
+			rows = append(rows, []any{w.tenant, digest(recording), database.Storable(recording, maxText)})
 		}
 	}
 	if left := len(w.discarded) - len(rows); left > 0 {
 		w.db.Log.Warn("old or erased recordings are outside --recordings, and must be deleted on the switch", zap.String("tenant", w.tenant), zap.Int("recordings", left))
 	}
-	return w.insert("discards (tenant, id, path)", rows, "DO NOTHING")
+	return w.Insert("discards (tenant, id, path)", rows, "DO NOTHING")
 }
 
 // emptyDiscards deletes the noted recordings. Those that it cannot stay noted, and it returns the last one's error.
@@ -135,7 +136,7 @@ func (db *DB) emptyDiscards(ctx context.Context, tenant string) (failure error) 
 		var recording string
 		noted := map[string]string{}
 		err := db.read(ctx, func(t *tx) error {
-			return t.each([]any{&id, &recording}, func() { noted[id] = recording }, "SELECT id, path FROM discards WHERE tenant = ? AND id > ? ORDER BY id LIMIT ?", tenant, id, discardsAtOnce)
+			return t.Each([]any{&id, &recording}, func() { noted[id] = recording }, "SELECT id, path FROM discards WHERE tenant = ? AND id > ? ORDER BY id LIMIT ?", tenant, id, discardsAtOnce)
 		})
 		if err != nil || len(noted) == 0 {
 			return errors.Join(err, failure)
@@ -152,12 +153,12 @@ func (db *DB) emptyDiscards(ctx context.Context, tenant string) (failure error) 
 			continue
 		}
 		err = db.write(ctx, func(t *tx) error {
-			return t.exec("DELETE FROM discards WHERE tenant = ? AND id IN "+placeholders(len(gone)), append([]any{tenant}, values(gone)...)...)
+			return t.Exec("DELETE FROM discards WHERE tenant = ? AND id IN "+database.Placeholders(len(gone)), append([]any{tenant}, database.Values(gone)...)...)
 		})
 		if err != nil {
 			return err
 		}
-		db.unflushed.Store(true) // A path can hold a customer's number.
+		db.Database.Erased() // A path can hold a customer's number.
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"holdfast/analytics/database"
 )
 
 // expiredAtOnce keeps each of retention's transactions short, so that events wait little for it.
@@ -34,7 +36,7 @@ func (db *DB) Expire(ctx context.Context, tenant string, before time.Time) error
 			err = db.write(ctx, func(t *tx) error {
 				w, err := db.lock(t, tenant)
 				if err == nil && w.ledger.horizon < horizon {
-					w.ledger.horizon, err = horizon, t.exec("UPDATE tenants SET horizon = ? WHERE tenant = ?", horizon, tenant)
+					w.ledger.horizon, err = horizon, t.Exec("UPDATE tenants SET horizon = ? WHERE tenant = ?", horizon, tenant)
 				}
 				if err == nil {
 					more, err = part(w)
@@ -60,7 +62,7 @@ func (w *writer) expireContacts() (more bool, err error) {
 	var id string
 	var text []byte
 	journals, ids := map[string]*journal{}, []any{w.tenant}
-	err = w.each([]any{&id, &text}, func() { journals[id], ids = w.db.decodeJournal(text), append(ids, id) },
+	err = w.Each([]any{&id, &text}, func() { journals[id], ids = w.db.decodeJournal(text), append(ids, id) },
 		"SELECT id, journal FROM contacts WHERE tenant = ? AND arrived < ? AND latest < ? ORDER BY arrived LIMIT ?", w.tenant, w.ledger.horizon, w.ledger.horizon, expiredAtOnce)
 	if err != nil || len(journals) == 0 {
 		return false, err
@@ -80,7 +82,7 @@ func (w *writer) expireContacts() (more bool, err error) {
 	if err := w.deleteMessages(slices.Collect(maps.Keys(journals))); err != nil {
 		return false, err
 	}
-	return true, w.exec("DELETE FROM contacts WHERE tenant = ? AND id IN "+placeholders(len(journals)), ids...)
+	return true, w.Exec("DELETE FROM contacts WHERE tenant = ? AND id IN "+database.Placeholders(len(journals)), ids...)
 }
 
 func (w *writer) expireAudit() (more bool, err error) {
@@ -91,7 +93,7 @@ func (w *writer) expireAudit() (more bool, err error) {
 			err = w.untag(e.id, e.tags(w.tenant))
 		}
 		if err == nil {
-			err = w.exec("DELETE FROM audit WHERE tenant = ? AND at = ? AND id = ?", w.tenant, micro(e.Time), e.id)
+			err = w.Exec("DELETE FROM audit WHERE tenant = ? AND at = ? AND id = ?", w.tenant, micro(e.Time), e.id)
 		}
 	}
 	return len(entries) > 0, err
@@ -103,31 +105,31 @@ func (w *writer) expireTotals() (more bool, err error) {
 	for _, s := range []sheet{byQueue, byAgent, allAgents} {
 		for _, span := range []int64{quarter, block} {
 			var oldest int64
-			if err := w.row("SELECT coalesce(min(start), 0)"+these, w.tenant, int64(s), span, w.ledger.horizon).Scan(&oldest); err != nil {
+			if err := w.Row("SELECT coalesce(min(start), 0)"+these, w.tenant, int64(s), span, w.ledger.horizon).Scan(&oldest); err != nil {
 				return false, err
 			}
 			if oldest == 0 {
 				continue
 			}
 			more = true
-			if err := w.exec("DELETE"+these, w.tenant, int64(s), span, min(oldest+block, w.ledger.horizon)); err != nil {
+			if err := w.Exec("DELETE"+these, w.tenant, int64(s), span, min(oldest+block, w.ledger.horizon)); err != nil {
 				return false, err
 			}
 		}
 	}
-	if err := w.exec("DELETE FROM long_stretches WHERE tenant = ? AND until <= ?", w.tenant, w.ledger.horizon); err != nil {
+	if err := w.Exec("DELETE FROM long_stretches WHERE tenant = ? AND until <= ?", w.tenant, w.ledger.horizon); err != nil {
 		return false, err
 	}
-	return more, w.exec("DELETE FROM gaps WHERE tenant = ? AND at < ?", w.tenant, w.ledger.horizon)
+	return more, w.Exec("DELETE FROM gaps WHERE tenant = ? AND at < ?", w.tenant, w.ledger.horizon)
 }
 
 // expireSteps does the next agent after this one, and keeps their last step before the horizon.
 // A sequence is never much before its event's time.
 func (w *writer) expireSteps(agent *string) (more bool, err error) {
-	err = w.each([]any{agent}, func() { more = true }, "SELECT agent FROM agents WHERE tenant = ? AND agent > ? ORDER BY agent LIMIT 1", w.tenant, *agent)
+	err = w.Each([]any{agent}, func() { more = true }, "SELECT agent FROM agents WHERE tenant = ? AND agent > ? ORDER BY agent LIMIT 1", w.tenant, *agent)
 	if err != nil || !more {
 		return false, err
 	}
 	const theirs = " FROM agent_steps WHERE tenant = ? AND agent = ? AND sequence < "
-	return true, w.exec("DELETE"+theirs+"(SELECT max(sequence)"+theirs+"?)", w.tenant, *agent, w.tenant, *agent, w.ledger.horizon)
+	return true, w.Exec("DELETE"+theirs+"(SELECT max(sequence)"+theirs+"?)", w.tenant, *agent, w.tenant, *agent, w.ledger.horizon)
 }

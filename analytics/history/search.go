@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"holdfast/analytics/database"
 )
 
 // ErrNoContact means that history has no such contact, or none that is in scope.
@@ -39,53 +41,53 @@ func (db *DB) Contacts(ctx context.Context, s Search) (contacts []PastContact, n
 	if s.Medium == OfChats {
 		tags = append(tags, []string{everyChatTag})
 	}
-	var w where
+	var w database.Where
 	from, at, id := "contacts c", "c.arrived", "c.id"
-	w.add("c.tenant = ?", s.Tenant)
+	w.Add("c.tenant = ?", s.Tenant)
 	if s.Number != "" || s.Customer != "" {
 		at = "c.arrived + 0" // Or the planner would walk every contact, for the sake of their order.
 	} else if len(tags) > 0 && len(tags[0]) == 1 {
 		from, at, id = "tags t CROSS JOIN contacts c", "t.at", "t.id"
-		w.add("t.tenant = c.tenant AND t.id = c.id AND t.tenant = ? AND t.tag = ?", s.Tenant, tags[0][0])
+		w.Add("t.tenant = c.tenant AND t.id = c.id AND t.tenant = ? AND t.tag = ?", s.Tenant, tags[0][0])
 		tags = tags[1:]
 	}
 	if s.Number != "" {
 		condition, args := endingIn(s.Number)
-		w.add(condition, args...)
+		w.Add(condition, args...)
 	}
 	if s.Customer != "" {
-		w.add("c.customer = ?", s.Customer)
+		w.Add("c.customer = ?", s.Customer)
 	}
 	tagged := "EXISTS (SELECT 1 FROM tags o WHERE o.tenant = c.tenant AND o.at = " + at + " AND o.id = " + id + " AND o.tag IN "
 	for _, list := range tags {
-		w.add(tagged+placeholders(len(list))+")", values(list)...)
+		w.Add(tagged+database.Placeholders(len(list))+")", database.Values(list)...)
 	}
 	if s.Medium == OfCalls {
-		w.add("NOT "+tagged+"(?))", everyChatTag)
+		w.Add("NOT "+tagged+"(?))", everyChatTag)
 	}
-	rest, err := w.page(s.Page, at, id)
+	rest, err := w.Page(s.Page, at, id)
 	if err != nil {
 		return nil, "", err
 	}
 	contacts = []PastContact{}
-	var p pager
+	var p database.Pager
 	var text []byte
 	err = db.view(ctx, func(t *tx) error {
-		return t.each([]any{&p.at, &p.id, &text}, func() {
-			if j := db.decodeJournal(text); p.fits(s.Limit) && j != nil {
+		return t.Each([]any{&p.At, &p.ID, &text}, func() {
+			if j := db.decodeJournal(text); p.Fits(s.Limit) && j != nil {
 				if c := j.present(s.Scope, false); c != nil {
 					contacts = append(contacts, *c)
 				}
 			}
-		}, "SELECT c.arrived, c.id, c.journal FROM "+from+rest, w.args...)
+		}, "SELECT c.arrived, c.id, c.journal FROM "+from+rest, w.Args...)
 	})
-	return contacts, p.next, err
+	return contacts, p.Next, err
 }
 
 func (db *DB) journal(ctx context.Context, tenant, key string) (j *journal, err error) {
 	var text []byte
 	err = db.view(ctx, func(t *tx) error {
-		return t.each([]any{&text}, func() { j = db.decodeJournal(text) }, "SELECT journal FROM contacts WHERE tenant = ? AND id = ?", tenant, idOf(key))
+		return t.Each([]any{&text}, func() { j = db.decodeJournal(text) }, "SELECT journal FROM contacts WHERE tenant = ? AND id = ?", tenant, idOf(key))
 	})
 	// An erased contact's old key finds its row, and must not tie the number to it.
 	if err == nil && (j == nil || j.Key != key) {
@@ -131,32 +133,32 @@ type UnreturnedCall struct {
 // Unreturned lists the customers who gave up in a period, once each, and returns the next page's cursor.
 func (db *DB) Unreturned(ctx context.Context, s Scope, page Page) (calls []UnreturnedCall, next string, err error) {
 	const theirs = "FROM contacts o WHERE o.tenant = c.tenant AND o.customer = c.customer AND "
-	inScope, queues := func(string) string { return "" }, values(s.Queues)
+	inScope, queues := func(string) string { return "" }, database.Values(s.Queues)
 	if len(queues) > 0 {
-		inScope = func(table string) string { return " AND " + table + ".queue IN " + placeholders(len(queues)) }
+		inScope = func(table string) string { return " AND " + table + ".queue IN " + database.Placeholders(len(queues)) }
 	}
-	var w where
-	w.args = append([]any{micro(page.From)}, queues...)
+	var w database.Where
+	w.Args = append([]any{micro(page.From)}, queues...)
 	count := "(SELECT count(*) " + theirs + "o.gave_up >= ? AND o.gave_up <= c.gave_up" + inScope("o") +
 		" AND o.gave_up > (SELECT max(o.talked) " + theirs + "TRUE))"
-	w.add("c.tenant = ? AND c.gave_up > 0"+inScope("c"), append([]any{s.Tenant}, queues...)...)
-	w.add("NOT EXISTS (SELECT 1 " + theirs + "o.talked >= c.gave_up)")
-	w.add("NOT EXISTS (SELECT 1 "+theirs+"(o.gave_up, o.id) > (c.gave_up, c.id) AND o.gave_up < ?"+inScope("o")+")", append([]any{micro(page.To)}, queues...)...)
-	rest, err := w.page(page, "c.gave_up", "c.id")
+	w.Add("c.tenant = ? AND c.gave_up > 0"+inScope("c"), append([]any{s.Tenant}, queues...)...)
+	w.Add("NOT EXISTS (SELECT 1 " + theirs + "o.talked >= c.gave_up)")
+	w.Add("NOT EXISTS (SELECT 1 "+theirs+"(o.gave_up, o.id) > (c.gave_up, c.id) AND o.gave_up < ?"+inScope("o")+")", append([]any{micro(page.To)}, queues...)...)
+	rest, err := w.Page(page, "c.gave_up", "c.id")
 	if err != nil {
 		return nil, "", err
 	}
 	calls = []UnreturnedCall{}
-	var p pager
+	var p database.Pager
 	var text []byte
 	var abandons int
 	err = db.view(ctx, func(t *tx) error {
-		return t.each([]any{&p.at, &p.id, &text, &abandons}, func() {
-			if j := db.decodeJournal(text); p.fits(page.Limit) && j != nil {
+		return t.Each([]any{&p.At, &p.ID, &text, &abandons}, func() {
+			if j := db.decodeJournal(text); p.Fits(page.Limit) && j != nil {
 				last := &j.Visits[len(j.Visits)-1]
-				calls = append(calls, UnreturnedCall{j.Key, j.Caller, j.CallerName, last.Queue, moment(p.at), seconds(last.wait()), abandons})
+				calls = append(calls, UnreturnedCall{j.Key, j.Caller, j.CallerName, last.Queue, moment(p.At), seconds(last.wait()), abandons})
 			}
-		}, "SELECT c.gave_up, c.id, c.journal, "+count+" FROM contacts c"+rest, w.args...)
+		}, "SELECT c.gave_up, c.id, c.journal, "+count+" FROM contacts c"+rest, w.Args...)
 	})
-	return calls, p.next, err
+	return calls, p.Next, err
 }

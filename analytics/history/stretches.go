@@ -1,6 +1,9 @@
 package history
 
-import "holdfast/routing"
+import (
+	"holdfast/analytics/database"
+	"holdfast/routing"
+)
 
 // A stretch is a time in which nothing about an agent changed.
 type stretch struct {
@@ -55,19 +58,19 @@ func (w *writer) postLongStretches() error {
 		if change > 0 {
 			rows = append(rows, []any{w.tenant, s.until, s.agent, s.since, string(s.state), s.reason, string(s.activity)})
 		} else if change < 0 {
-			if err := w.exec("DELETE FROM long_stretches WHERE tenant = ? AND until = ? AND agent = ?", w.tenant, s.until, s.agent); err != nil {
+			if err := w.Exec("DELETE FROM long_stretches WHERE tenant = ? AND until = ? AND agent = ?", w.tenant, s.until, s.agent); err != nil {
 				return err
 			}
 		}
 	}
-	return w.insert("long_stretches (tenant, until, agent, since, state, reason, activity)", rows, replacing("tenant, until, agent", "since", "state", "reason", "activity"))
+	return w.Insert("long_stretches (tenant, until, agent, since, state, reason, activity)", rows, database.Replacing("tenant, until, agent", "since", "state", "reason", "activity"))
 }
 
 // wholeStretches passes on the time that the totals lack, cut at the intervals' edges: the long stretches, and each agent's open one.
 func (t *tx) wholeStretches(tenant string, edges []int64, c Coverage, use func(interval int, agent string, running counter, length int64)) error {
 	var s stretch
 	from, to := edges[0], edges[len(edges)-1]
-	return t.each([]any{&s.agent, &s.since, &s.until, &s.state, &s.reason, &s.activity}, func() {
+	return t.Each([]any{&s.agent, &s.since, &s.until, &s.state, &s.reason, &s.activity}, func() {
 		if s.until == 0 {
 			s.until = c.known
 		}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"holdfast/analytics/database"
 )
 
 // Totals are kept for each quarter of an hour, since every time zone's days and hours
@@ -153,7 +155,7 @@ func (l *ledger) post(t *tx, tenant string) error {
 		})
 		var row string
 		var stored []byte
-		err := t.eachIn([]any{&row, &stored}, func() {
+		err := t.EachIn([]any{&row, &stored}, func() {
 			for c, amount := range decodeCounts(stored) {
 				rows[row][c] += amount
 			}
@@ -166,7 +168,7 @@ func (l *ledger) post(t *tx, tenant string) error {
 			written = append(written, []any{tenant, int64(where.sheet), where.span, where.start, row, rows[row].encode()})
 		}
 	}
-	return t.insert("totals (tenant, sheet, span, start, name, counts)", written, replacing("tenant, sheet, span, start, name", "counts"))
+	return t.Insert("totals (tenant, sheet, span, start, name, counts)", written, database.Replacing("tenant, sheet, span, start, name", "counts"))
 }
 
 // scan reads the rows of a sheet that make up each of a run of intervals, given by their edges.
@@ -193,7 +195,7 @@ func (t *tx) scan(tenant string, s sheet, edges []int64, use func(interval int, 
 	var row string
 	var stored []byte
 	for _, r := range runs {
-		err := t.each([]any{&start, &row, &stored}, func() { use(intervalOf(edges, start), row, stored) },
+		err := t.Each([]any{&start, &row, &stored}, func() { use(intervalOf(edges, start), row, stored) },
 			"SELECT start, name, counts FROM totals WHERE tenant = ? AND sheet = ? AND span = ? AND start >= ? AND start < ?", tenant, int64(s), r.span, r.from, r.to)
 		if err != nil {
 			return err

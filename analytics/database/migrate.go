@@ -1,4 +1,4 @@
-package history
+package database
 
 import (
 	"context"
@@ -12,14 +12,17 @@ import (
 	"github.com/pressly/goose/v3/lock"
 )
 
-// Format is the number of the last migration.
-const Format = 1
-
 // migrationLock names Holdfast's advisory lock in PostgreSQL.
 const migrationLock = 0x686f6c6466617374
 
 //go:embed migrations
 var migrations embed.FS
+
+// Format is the number of the last migration. They are numbered from 1, without holes.
+var Format = func() int {
+	files, _ := migrations.ReadDir("migrations/sqlite") // It is embedded.
+	return len(files)
+}()
 
 // prepare brings the tables up to date, unless this process has done so.
 func (db *DB) prepare(ctx context.Context) error {
@@ -44,7 +47,7 @@ func (db *DB) prepare(ctx context.Context) error {
 func (db *DB) migrate(ctx context.Context) error {
 	dialect, folder := goose.DialectPostgres, "migrations/postgres"
 	options := []goose.ProviderOption{goose.WithDisableGlobalRegistry(true)}
-	if db.file == "" {
+	if db.File == "" {
 		locker, err := lock.NewPostgresSessionLocker(lock.WithLockID(migrationLock), lock.WithLockTimeout(1, 300))
 		if err != nil {
 			return err
@@ -52,10 +55,10 @@ func (db *DB) migrate(ctx context.Context) error {
 		options = append(options, goose.WithSessionLocker(locker))
 	} else {
 		dialect, folder = goose.DialectSQLite3, "migrations/sqlite"
-		if err := makePrivate(db.file); err != nil {
+		if err := makePrivate(db.File); err != nil {
 			return err
 		}
-		turn := flock.New(db.file+".lock", flock.SetPermissions(0o600))
+		turn := flock.New(db.File+".lock", flock.SetPermissions(0o600))
 		if _, err := turn.TryLockContext(ctx, 20*time.Millisecond); err != nil {
 			return err
 		}
@@ -65,7 +68,7 @@ func (db *DB) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(dialect, db.writers, files, options...)
+	provider, err := goose.NewProvider(dialect, db.Writers, files, options...)
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}
@@ -73,9 +76,9 @@ func (db *DB) migrate(ctx context.Context) error {
 }
 
 // checkFormat runs in every transaction, since a newer process may migrate the tables under this one.
-func (t *tx) checkFormat() error {
+func (t *Tx) checkFormat() error {
 	var stored int
-	if err := t.row("SELECT max(version_id) FROM " + goose.DefaultTablename).Scan(&stored); err != nil {
+	if err := t.Row("SELECT max(version_id) FROM " + goose.DefaultTablename).Scan(&stored); err != nil {
 		return err
 	}
 	if stored > Format {
