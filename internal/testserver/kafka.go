@@ -38,7 +38,7 @@ type Kafka struct {
 func StartKafka(t testing.TB, o KafkaOptions) *Kafka {
 	t.Helper()
 	java := installed(t, "java")
-	jvm := []string{"-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", filepath.Join(kafkaLibs(t), "*")}
+	jvm := []string{"-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", filepath.Join(jars(t, "KAFKA_LIBS", "kafka", "kafka_*.jar"), "*")}
 
 	listenAddr := FreeAddr(t)
 	k := &Kafka{Addr: listenAddr, adminAddr: FreeAddr(t)}
@@ -82,20 +82,6 @@ func (k *Kafka) Start() {
 		}
 		return nil
 	})
-}
-
-func kafkaLibs(t testing.TB) string {
-	t.Helper()
-	dir := os.Getenv("KAFKA_LIBS")
-	if dir == "" {
-		dir = filepath.Join(repository(t), ".cache", "kafka")
-	}
-	dir, err := filepath.Abs(dir)
-	require.NoError(t, err)
-	if jars, _ := filepath.Glob(filepath.Join(dir, "kafka_*.jar")); len(jars) == 0 {
-		t.Skipf("Kafka's jars are not in %s: run make test-cluster, or set KAFKA_LIBS", dir)
-	}
-	return dir
 }
 
 func repository(t testing.TB) string {
