@@ -1,6 +1,6 @@
-// Package api serves REST, health and metrics over HTTP.
+// Package api serves REST, MCP, health and metrics over HTTP.
 //
-// Every request under /v1 is authenticated, and held to its route's audience, before
+// Every request under /v1 or to /mcp is authenticated, and held to its route's audience, before
 // it is routed, so a new route cannot be left open. A handler reaches records only through
 // a scope, which holds it to its principal's tenant, and shows them through a sight, which
 // holds it to their queues. Every change carries its own audit entry.
@@ -43,7 +43,7 @@ type Options struct {
 	// EraseReplies, if set, drops what the gateways hold for one customer.
 	EraseReplies func(ctx context.Context, t *acd.Tenant, theirs func(id string) bool) error
 	Metrics      prometheus.Gatherer
-	// REST adds /v1 to the routes that every role has.
+	// REST adds /v1 and /mcp to the routes that every role has.
 	REST    bool
 	Version string
 	Log     *zap.Logger
@@ -53,6 +53,8 @@ type Options struct {
 	Starting func() bool
 	// Webhooks checks URLs and sends test events. If it is nil, only public addresses pass.
 	Webhooks *webhook.Client
+	// RequestsPerMinute is each account's. Zero means DefaultRequestsPerMinute.
+	RequestsPerMinute int
 }
 
 type server struct {
@@ -68,6 +70,7 @@ type server struct {
 	// finding admits one search at a time for a tenant that a stranger names.
 	finding chan struct{}
 	boards  boards
+	rates   rates
 	// largeReports has a place for each that may be in memory.
 	largeReports chan struct{}
 	tickets      *ticket.Register
@@ -109,6 +112,7 @@ func Handler(o Options) http.Handler {
 		s.reportRoutes()
 		s.webhookRoutes()
 		s.workbenchRoutes()
+		s.mcpRoutes()
 		console.Register(s.mux)
 	}
 	return s
@@ -116,7 +120,7 @@ func Handler(o Options) http.Handler {
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, pattern := s.mux.Handler(r)
-	if s.REST && (strings.HasPrefix(r.URL.Path, "/v1/") || strings.Contains(pattern, "/v1/")) {
+	if s.REST && (strings.HasPrefix(r.URL.Path, "/v1/") || strings.Contains(pattern, "/v1/") || pattern == mcpPattern) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		var err error
@@ -136,7 +140,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if pattern == "" {
 		w = &unrouted{ResponseWriter: w, rest: s.REST}
 	}
-	if r.Method != http.MethodPost || r.Header.Get(idempotencyHeader) == "" || s.audiences[pattern].public() {
+	if r.Method != http.MethodPost || r.Header.Get(idempotencyHeader) == "" || s.audiences[pattern].public() || pattern == mcpPattern {
 		s.mux.ServeHTTP(w, r)
 	} else if err := s.once(w, r); err != nil {
 		s.refuse(w, pattern, err)

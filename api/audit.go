@@ -61,6 +61,9 @@ func beginTrail(c huma.Context, next func(huma.Context)) {
 	t := &trail{tenant: c.Query("tenant"), settled: op.Method == http.MethodGet, entry: acd.Audit{
 		Actor: p.actor(), Role: string(p.Role), Action: op.OperationID, Target: strings.Join(targets, "/"), Detail: map[string]any{},
 	}}
+	if errandOf(c.Context()) != nil {
+		t.entry.Detail["via"] = "mcp"
+	}
 	next(huma.WithContext(c, acd.WithRider(context.WithValue(c.Context(), trailKey{}, t), t.ride)))
 }
 

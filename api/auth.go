@@ -144,7 +144,7 @@ func (s *server) recheck(ctx context.Context) (Principal, error) {
 	return who.Principal, err
 }
 
-// admit authenticates a request under /v1, and holds it to the audience of its route.
+// admit authenticates a request, and holds it to its account's rate and the audience of its route.
 func (s *server) admit(r *http.Request, pattern string) (*http.Request, error) {
 	// The default tenant holds the admin token. Until it loads, a good one would look bad.
 	if s.starting() || s.Service.Tenant(acd.DefaultTenant) == nil {
@@ -163,6 +163,9 @@ func (s *server) admit(r *http.Request, pattern string) (*http.Request, error) {
 	}
 	from, err := identify(r.Context(), c, s.latest)
 	if err != nil {
+		return r, err
+	}
+	if err := s.spend(from.Principal); err != nil {
 		return r, err
 	}
 	r = r.WithContext(context.WithValue(r.Context(), callerKey{}, from))

@@ -247,9 +247,9 @@ func (p *process) run(ctx context.Context) error {
 func (p *process) handler() http.Handler {
 	return api.Handler(api.Options{
 		Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
-		Webhooks: p.webhooks,
-		History:  p.history,
-		Chats:    p.chats, EraseReplies: gateway.Erase,
+		Webhooks: p.webhooks, RequestsPerMinute: p.requestsPerMinute,
+		History: p.history,
+		Chats:   p.chats, EraseReplies: gateway.Erase,
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"holdfast/acd"
+	"holdfast/api"
 	"holdfast/esl"
 	"holdfast/store/kafka"
 	"holdfast/store/redis"
@@ -67,6 +68,7 @@ type settings struct {
 	tlsCert, tlsKey       string
 	adminToken, logLevel  string
 	maxCalls, backlog     int
+	requestsPerMinute     int
 	webhookAllow          []string
 	trustedProxies        []string
 	drain                 time.Duration
@@ -88,6 +90,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.webhookAllow, "webhook-allow", nil, "private addresses or CIDR ranges that any tenant's webhooks and gateways may reach")
 	flags.StringSliceVar(&s.trustedProxies, "trusted-proxies", []string{"127.0.0.0/8", "::1"}, "the addresses or CIDR ranges of proxies whose X-Forwarded-For names a chat's visitor")
 	flags.IntVar(&s.maxCalls, "max-calls", esl.DefaultMaxCalls, "calls past which this node passes new ones to the next")
+	flags.IntVar(&s.requestsPerMinute, "requests-per-minute", api.DefaultRequestsPerMinute, "REST and MCP requests that each user or token may make of this process")
 	flags.IntVar(&s.backlog, "backlog", acd.DefaultBacklog, "commits that a tenant's log holds before the oldest events are dropped")
 	flags.DurationVar(&s.drain, "drain", 20*time.Second, "without --switch, how long a stopping node goes on watching conversations")
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
@@ -110,6 +113,8 @@ func (s *settings) check() error {
 		return errors.New("--tls-cert and --tls-key go together")
 	case s.maxCalls < 1:
 		return errors.New("--max-calls must be at least 1")
+	case s.requestsPerMinute < 1:
+		return errors.New("--requests-per-minute must be at least 1")
 	case s.backlog < minBacklog:
 		return fmt.Errorf("--backlog must be at least %d", minBacklog)
 	}
