@@ -12,31 +12,35 @@ const longestPrompt = 5 * time.Minute
 
 // menu has the caller choose their way through a menu and those nested in it. The
 // destination that it returns carries the skills and priority of the choices on the way.
-func (c *call) menu(ctx context.Context, menu *routing.Menu) (routing.Destination, error) {
+// The keys are those that led there, each after a slash.
+func (c *call) menu(ctx context.Context, menu *routing.Menu) (_ routing.Destination, keys string, _ error) {
 	for {
-		choice, err := c.choose(ctx, menu)
+		choice, key, err := c.choose(ctx, menu)
 		if err != nil || choice.Menu == nil {
-			return choice, err
+			return choice, key, err
 		}
 		if err := c.announce(ctx, choice.Sound, choice.Sound); err != nil {
-			return choice, err
+			return choice, key, err
 		}
-		inner, err := c.menu(ctx, choice.Menu)
+		inner, rest, err := c.menu(ctx, choice.Menu)
 		if err != nil || !inner.Back {
 			inner.Skills, inner.Priority = inner.Skills.And(choice.Skills), inner.Priority+choice.Priority
-			return inner, err
+			if key == "" && rest != "" {
+				key = "/-" // Silence led to this menu.
+			}
+			return inner, key + rest, err
 		}
 	}
 }
 
-func (c *call) choose(ctx context.Context, menu *routing.Menu) (routing.Destination, error) {
+func (c *call) choose(ctx context.Context, menu *routing.Menu) (routing.Destination, string, error) {
 	for range menu.Retries + 1 {
 		key, err := c.ask(ctx, menu)
 		if choice, valid := menu.Options[key]; valid || err != nil {
-			return choice, err
+			return choice, "/" + key, err
 		}
 	}
-	return menu.Default, nil
+	return menu.Default, "", nil
 }
 
 // ask plays the prompt and returns the first key pressed, or "" after silence.

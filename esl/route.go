@@ -91,7 +91,10 @@ func (c *call) follow(ctx context.Context, next exit) (err error) {
 		}
 		if to.Menu != nil {
 			began := time.Now()
-			next.to, err = c.menu(ctx, to.Menu)
+			var keys string
+			if next.to, keys, err = c.menu(ctx, to.Menu); keys != "" && err == nil {
+				c.state.Menu = c.state.Entry + keys
+			}
 			c.span("menu", began)
 			continue
 		}

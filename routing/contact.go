@@ -84,6 +84,8 @@ type Call struct {
 	Dialplan  string    `json:"dialplan,omitempty"`
 	ArrivedAt time.Time `json:"arrived_at"`
 	Class     string    `json:"class,omitempty"`
+	// Menu is the number whose menu the caller chose from, and then each key that counted, as in 5001/2/1.
+	Menu string `json:"menu,omitempty"`
 
 	// The rest is empty in the menu.
 	Queue    string    `json:"queue,omitempty"`

@@ -62,6 +62,7 @@ type ContactData struct {
 	Queue      string    `json:"queue,omitempty"`
 	JoinedAt   time.Time `json:"joined_at,omitzero"`
 	Class      string    `json:"class,omitempty"`
+	Menu       string    `json:"menu,omitempty"`
 	// PrioritySeconds is how much longer than their true wait the caller counts as having waited.
 	PrioritySeconds float64   `json:"priority_seconds,omitempty"`
 	Callback        bool      `json:"callback,omitempty"`
@@ -119,7 +120,7 @@ func (c *Change) saveContact(ct *Contact, kind string, at time.Time, offer *Offe
 	c.keep(ct)
 	data := ContactData{
 		Key: ct.Key, Visit: ct.Visit, Channel: ct.Channel, Caller: ct.Caller, CallerName: ct.CallerName, Dialled: ct.Dialled,
-		Class: ct.Class, Queue: ct.Queue, JoinedAt: ct.JoinedAt, PrioritySeconds: ct.JoinedAt.Sub(ct.Rank).Seconds(), Callback: ct.Callback != nil,
+		Class: ct.Class, Menu: ct.Menu, Queue: ct.Queue, JoinedAt: ct.JoinedAt, PrioritySeconds: ct.JoinedAt.Sub(ct.Rank).Seconds(), Callback: ct.Callback != nil,
 		Chat: ct.Chat != nil, Outbound: ct.Outbound, Agent: ct.ServedBy, Recording: ct.Recording, Cause: cause, AnsweredAt: ct.AnsweredAt, Outcome: ct.Outcome,
 	}
 	if ct.Chat != nil {

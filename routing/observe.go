@@ -43,6 +43,9 @@ func (c *Change) Observe(r Report) {
 		ct.Stranded = false
 		c.keep(&ct)
 	}
+	if ct.Phase == InMenu && r.Outcome != "" { // The choice may have led to no queue.
+		ct.Menu = r.Menu
+	}
 	if ct.Phase == InMenu && r.Queue != "" {
 		ct.Call = r.Call
 		c.join(&ct)
