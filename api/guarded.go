@@ -113,6 +113,9 @@ func (p Principal) vetted(old, next routing.Config, it item) (routing.Config, er
 		}
 		next.Site.Lookup, next.Site.Callback = old.Site.Lookup, old.Site.Callback
 	}
+	if a, b := old.Analytics, next.Analytics; a.TopicModel != b.TopicModel || a.SentimentModel != b.SentimentModel || a.MaxSeries != b.MaxSeries || a.Retention != b.Retention {
+		return next, forbidden("only an admin can change the models, max_series or retention")
+	}
 	hidden := map[guarded]string{}
 	for place, url := range it.secrets(old) {
 		hidden[guarded{"sound", standIn(place)}] = url

@@ -82,6 +82,7 @@ numbers:
   - {number: "5009", transfer: 9000 XML default, sound: "http://media.example/b.wav?key=s3cret"}
 hours: [{name: office, time_zone: UTC, open: []}]
 classes: [{name: vip, numbers: ["+5550100"]}]
+analytics: {rules: [{name: long, on: message, when: len(text) > 99}]}
 agents:
   - {id: a, endpoint: "sofia/external/a:s3cret@sip.example", skills: {sales: 1}}
   - {id: b, endpoint: user/2, skills: {sales: 1}}

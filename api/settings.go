@@ -71,10 +71,10 @@ func (s *server) settingRoutes() {
 			readers = editors
 		}
 		if part.Remove == nil {
-			route(s, readers, "GET "+path, "get"+id, "Get the site's settings", func(ctx context.Context, in *Scope) (*itemReply, error) {
+			route(s, readers, "GET "+path, "get"+id, "Get the "+part.Section+" settings", func(ctx context.Context, in *Scope) (*itemReply, error) {
 				return p.get(ctx, &ItemPath{Scope: *in})
 			}, describe)
-			route(s, editors, "PUT "+path, "put"+id, "Replace the site's settings", func(ctx context.Context, in *siteRequest) (*itemReply, error) {
+			route(s, editors, "PUT "+path, "put"+id, "Replace the "+part.Section+" settings", func(ctx context.Context, in *siteRequest) (*itemReply, error) {
 				return p.put(ctx, &itemRequest{ItemPath{Scope: in.Scope}, in.Condition, in.RawBody})
 			}, describe)
 			continue

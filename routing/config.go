@@ -18,6 +18,7 @@ type Config struct {
 	Gateways    []Gateway    `json:"gateways,omitempty"`
 	Departments []Department `json:"departments,omitempty"`
 	Plugins     []Plugin     `json:"plugins,omitempty"`
+	Analytics   Analytics    `json:"analytics,omitzero"`
 }
 
 // Skills gives a level to each skill: what an agent has, or the least that a queue asks.

@@ -46,7 +46,7 @@ func canonical(v any) []byte {
 // A Difference is one thing that applying a configuration does, or cannot do.
 type Difference struct {
 	Action string `json:"action" enum:"add,change,remove,conflict"`
-	Kind   string `json:"kind" enum:"queue,number,hours,class,site,agent,gateway,department,plugin"`
+	Kind   string `json:"kind" enum:"queue,number,hours,class,site,agent,gateway,department,plugin,analytics,rule"`
 	Name   string `json:"name"`
 }
 
@@ -81,6 +81,7 @@ func (c *Change) Configure(file Config, force bool) (differences []Difference, a
 	next.Gateways = merge(m, "gateway", last.File.Gateways, last.Gateways, file.Gateways, func(g Gateway) string { return g.Name })
 	next.Departments = merge(m, "department", last.File.Departments, last.Departments, file.Departments, func(d Department) string { return d.Name })
 	next.Plugins = merge(m, "plugin", last.File.Plugins, last.Plugins, file.Plugins, func(p Plugin) string { return p.Name })
+	next.Analytics = mergeAnalytics(m, last.File.Analytics, last.Analytics, file.Analytics)
 	profiles := byName(merge(m, "agent", last.File.Agents, agents, file.Agents, id), id)
 	for _, fault := range next.Faults() {
 		m.differences = append(m.differences, Difference{Conflict, fault.Kind, fault.Name})

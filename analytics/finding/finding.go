@@ -34,7 +34,7 @@ type Finding struct {
 	// Type is the event's type, without its prefix.
 	Type string    `json:"type"`
 	At   time.Time `json:"at"`
-	// Due decides which window's closing takes the finding in. It is At, but for a record of a log that came afterwards.
+	// Due decides which window's closing takes the finding in. It is At, but for what was recorded after its allowance.
 	Due time.Time `json:"due"`
 	// Late is set if the event came after its allowance. It is then only tallied.
 	Late bool `json:"late,omitempty"`
@@ -55,4 +55,35 @@ type Finding struct {
 	Values map[string]float64 `json:"values,omitempty"`
 	// Alerts names the rules that want a supervisor's eye on the conversation.
 	Alerts []string `json:"alerts,omitempty"`
+	Facts  Facts    `json:"facts,omitzero"`
+}
+
+// Facts are what rules see beyond the labels and the text. They are kept so that a new rule can be tried on the past.
+type Facts struct {
+	Sentiment float64  `json:"sentiment,omitempty"`
+	Courtesy  []string `json:"courtesy,omitempty"`
+	Forbidden []string `json:"forbidden,omitempty"`
+
+	Chat          bool    `json:"chat,omitempty"`
+	Class         string  `json:"class,omitempty"`
+	Menu          string  `json:"menu,omitempty"`
+	Cause         string  `json:"cause,omitempty"`
+	Outcome       string  `json:"outcome,omitempty"`
+	Code          string  `json:"code,omitempty"`
+	WaitSeconds   float64 `json:"wait_seconds,omitempty"`
+	HandleSeconds float64 `json:"handle_seconds,omitempty"`
+	Rating        int     `json:"rating,omitempty"`
+
+	Amount float64 `json:"amount,omitempty"`
+	Past   Past    `json:"past,omitzero"`
+}
+
+// Past is what a customer had done by the time of an order.
+type Past struct {
+	// ChatAt is when an agent last wrote to them, and Chat has that chat's labels, which the order takes.
+	ChatAt time.Time `json:"chat_at,omitzero"`
+	Chat   Labels    `json:"chat,omitzero"`
+	// Orders counts their earlier ones.
+	Orders      int       `json:"orders,omitempty"`
+	LastOrderAt time.Time `json:"last_order_at,omitzero"`
 }

@@ -69,6 +69,8 @@ func (e *Error) sort() {
 // A reader carries on after a fault, so that one run finds them all.
 type reader struct {
 	report *Error
+	// text is the whole file, as positions count it.
+	text string
 	// defined holds where each named item first appeared.
 	defined map[definition]Position
 	// item is the one being read, and mentions holds the names that each has used.

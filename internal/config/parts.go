@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"holdfast/analytics/rules"
 	"holdfast/routing"
 )
 
@@ -26,7 +27,7 @@ type Part struct {
 	Get func(c *routing.Config, name string) ([]byte, error)
 	// Put parses an item, which need not repeat its name. Its error is an [*Error].
 	Put func(name string, text []byte) (Edit, error)
-	// Remove is nil for the site, which is one item with no name.
+	// Remove is nil for the site and for analytics, each of which is one item with no name.
 	Remove func(name string) Edit
 }
 
@@ -37,13 +38,19 @@ func Parts() []Part {
 		listPart("numbers", "number", number, 0, MaxNumbers, func(c *routing.Config) *[]routing.Number { return &c.Numbers }, func(n routing.Number) string { return n.Number }),
 		listPart("hours", "name", hours, 0, MaxHours, func(c *routing.Config) *[]routing.Hours { return &c.Hours }, func(h routing.Hours) string { return h.Name }),
 		listPart("classes", "name", class, 0, MaxClasses, func(c *routing.Config) *[]routing.Class { return &c.Classes }, func(c routing.Class) string { return c.Name }),
-		{
-			Section: "site",
-			Get:     func(c *routing.Config, _ string) ([]byte, error) { return site.write(c.Site).json(), nil },
-			Put: func(_ string, text []byte) (Edit, error) {
-				next, err := parse("body", text, func(r *reader, root *node) routing.Site { return site.read(r, root, "") })
-				return func(c *routing.Config) error { c.Site = next; return nil }, err
-			},
+		listPart("rules", "name", analyticsRule, 0, rules.MaxRules, func(c *routing.Config) *[]routing.Rule { return &c.Analytics.Rules }, func(r routing.Rule) string { return r.Name }),
+		wholePart("site", site, func(c *routing.Config) *routing.Site { return &c.Site }),
+		wholePart("analytics", analytics, func(c *routing.Config) *routing.Analytics { return &c.Analytics }),
+	}
+}
+
+func wholePart[V any](section string, f form[V], in func(*routing.Config) *V) Part {
+	return Part{
+		Section: section,
+		Get:     func(c *routing.Config, _ string) ([]byte, error) { return f.write(*in(c)).json(), nil },
+		Put: func(_ string, text []byte) (Edit, error) {
+			next, err := parse("body", text, func(r *reader, root *node) V { return f.read(r, root, "") })
+			return func(c *routing.Config) error { *in(c) = next; return nil }, err
 		},
 	}
 }

@@ -51,6 +51,7 @@ func fileFields(file *File, fallbackZone *string) []field {
 		optional("gateways", &file.Gateways, listOf(gateway, 0, maxGateways)),
 		optional("departments", &file.Departments, listOf(department, 0, maxDepartments)),
 		optional("plugins", &file.Plugins, listOf(plugin, 0, maxPlugins)),
+		optional("analytics", &file.Analytics, analytics),
 		optional("agents", &file.Agents, listOf(agent, 0, MaxAgents)),
 	}
 }

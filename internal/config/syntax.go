@@ -20,7 +20,7 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // syntax returns the body of the file's one document, or nil after a fault.
 func (r *reader) syntax(raw []byte) (body ast.Node) {
-	text := r.decode(raw)
+	r.text = r.decode(raw)
 	if !r.report.clean() {
 		return nil
 	}
@@ -30,7 +30,7 @@ func (r *reader) syntax(raw []byte) (body ast.Node) {
 			body = nil
 		}
 	}()
-	tokens := r.bound(rejoin(tokenize(text)))
+	tokens := r.bound(rejoin(tokenize(r.text)))
 	if !r.report.clean() {
 		return nil
 	}

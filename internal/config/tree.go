@@ -32,6 +32,8 @@ type node struct {
 	pairs []pair
 	// literal marks a number or a boolean that is being written, and takes no quotes.
 	literal bool
+	// block marks a text that starts on the line after its | or >.
+	block bool
 	// size is the node's share of maxExpanded.
 	size int
 }
@@ -83,7 +85,7 @@ func (r *resolver) resolve(source ast.Node) *node {
 	case *ast.MappingValueNode:
 		r.mapping(n, []*ast.MappingValueNode{source}, false)
 	case *ast.LiteralNode:
-		n.kind, n.text = scalar, source.Value.Value
+		n.kind, n.text, n.block = scalar, source.Value.Value, true
 	case *ast.NullNode:
 		if t := source.GetToken(); t.Type != token.ImplicitNullType {
 			n.text = t.Value
