@@ -47,6 +47,7 @@ require (
 
 require (
 	github.com/coder/websocket v1.8.15 // indirect
+	github.com/coregx/ahocorasick v0.3.1 // indirect
 	github.com/expr-lang/expr v1.18.1 // indirect
 	github.com/go-ego/gse v0.80.3 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
