@@ -63,8 +63,14 @@ func ParseTime(text string, zone *time.Location, end bool) (time.Time, error) {
 }
 
 // ParsePeriod reads a report's period, and widens it to quarters of an hour.
-// With no end it runs to the end of its first day, and with no start from that of its last. With neither it is today.
-func ParsePeriod(from, to string, zone *time.Location, now time.Time) (p Period, err error) {
+func ParsePeriod(from, to string, zone *time.Location, now time.Time) (Period, error) {
+	p, err := ParseExactPeriod(from, to, zone, now)
+	return Period{p.From.Truncate(quarterHour), p.To.Add(quarterHour - 1).Truncate(quarterHour)}, err
+}
+
+// ParseExactPeriod reads a period. With no end it runs to the end of its first day,
+// and with no start from that of its last. With neither it is today.
+func ParseExactPeriod(from, to string, zone *time.Location, now time.Time) (p Period, err error) {
 	if p.From, err = ParseTime(from, zone, false); err != nil {
 		return p, err
 	}
@@ -85,7 +91,7 @@ func ParsePeriod(from, to string, zone *time.Location, now time.Time) (p Period,
 	case p.To.Sub(p.From) > MaxPeriod:
 		return p, fmt.Errorf("%w is longer than %d days", ErrPeriod, MaxPeriod/(24*time.Hour))
 	}
-	return Period{p.From.Truncate(quarterHour), p.To.Add(quarterHour - 1).Truncate(quarterHour)}, nil
+	return p, nil
 }
 
 func (p Period) local(at int64) time.Time { return time.UnixMicro(at).In(p.From.Location()) }
