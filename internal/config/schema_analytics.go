@@ -1,8 +1,10 @@
 package config
 
 import (
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -12,10 +14,11 @@ import (
 )
 
 const (
-	maxWords   = 50_000
-	maxTopics  = 500
-	maxPhrases = 5000
-	maxSeries  = 1_000_000
+	// maxListSize bounds the bytes of each list of phrases, which takes about a thousand times that in memory.
+	maxListSize = 64 << 10
+	maxTopics   = 500
+	maxPhrases  = 5000
+	maxSeries   = 1_000_000
 	// maxEscape is the most characters that a file spends on one of a text's.
 	maxEscape = 2
 )
@@ -24,7 +27,7 @@ var menuShape = regexp.MustCompile(`^[!-~]{1,128}(/[0-9*#-]){1,8}$`)
 
 var analytics = record("the analytics", routing.Analytics{}, func(a *routing.Analytics) []field {
 	return []field{
-		optional("dictionary", &a.Dictionary, listOf(name, 0, maxWords)),
+		optional("dictionary", &a.Dictionary, listOf(name, 0, maxPhrases)),
 		optional("topics", &a.Topics, mapOf[string]("topic", checkName, listOf(name, 1, maxPhrases), maxTopics)),
 		optional("menus", &a.Menus, mapOf[string]("menu", checkMenuChoice, name, MaxNumbers)),
 		optional("courtesy", &a.Courtesy, listOf(name, 0, maxPhrases)),
@@ -36,6 +39,13 @@ var analytics = record("the analytics", routing.Analytics{}, func(a *routing.Ana
 		optional("unanswered", &a.Unanswered, wholeSeconds(time.Second, time.Hour)),
 		optional("max_series", &a.MaxSeries, integer(10, maxSeries)),
 		optional("retention", &a.Retention, analyticsRetention),
+	}
+}, func(o object, a *routing.Analytics) {
+	keywords := slices.Concat(slices.Collect(maps.Values(a.Topics))...)
+	for key, phrases := range map[string][]string{"dictionary": a.Dictionary, "topics": keywords, "courtesy": a.Courtesy, "forbidden": a.Forbidden} {
+		if size := len(strings.Join(phrases, "")); size > maxListSize {
+			o.fault(o.fields[key].Position, "%s has %d bytes of words, and the limit is %d", key, size, maxListSize)
+		}
 	}
 })
 

@@ -78,16 +78,17 @@ func TestAWrongRuleIsRefusedAtItsPlaceInTheFile(t *testing.T) {
 func TestWrongAnalyticsSayWhy(t *testing.T) {
 	for section, want := range map[string]string{
 		`{topics: {退款: [退款]}, rules: [{name: r, on: order, when: amont > 1}]}`: `f:2:68: rule "r": when, at 1:1: unknown name amont`,
-		`{rules: [{name: r}]}`:                                    `a rule needs "on"`,
-		`{rules: [{name: r, on: call}]}`:                          `on "call": it must be one of message,`,
-		`{rules: [{name: quality, on: order}]}`:                   "that is a built-in metric",
-		`{rules: [{name: r, on: order}, {name: r, on: message}]}`: "already defined",
-		`{rules: [{name: r, on: order, weight: 101}]}`:            "from -100 to 100",
-		`{topic_model: ../admin-token}`:                           "--models",
-		`{sentiment_model: /srv/a.model}`:                         "--models",
-		`{menus: {"5001": refund}}`:                               "5001/2/1",
-		`{retention: {findings: 30d, hours: 7d}}`:                 "at least as long",
-		`{allowance: 15}`:                                         "has no unit",
+		`{rules: [{name: r}]}`:                                               `a rule needs "on"`,
+		`{rules: [{name: r, on: call}]}`:                                     `on "call": it must be one of message,`,
+		`{rules: [{name: quality, on: order}]}`:                              "that is a built-in metric",
+		`{rules: [{name: r, on: order}, {name: r, on: message}]}`:            "already defined",
+		`{rules: [{name: r, on: order, weight: 101}]}`:                       "from -100 to 100",
+		`{topic_model: ../admin-token}`:                                      "--models",
+		`{sentiment_model: /srv/a.model}`:                                    "--models",
+		`{menus: {"5001": refund}}`:                                          "5001/2/1",
+		`{retention: {findings: 30d, hours: 7d}}`:                            "at least as long",
+		"{forbidden: [" + strings.Repeat("seventeen letters, ", 4000) + "]}": "forbidden has 68000 bytes",
+		`{allowance: 15}`:                                                    "has no unit",
 	} {
 		_, err := Parse("f", []byte("queues: [{name: q}]\nanalytics: "+section))
 		require.ErrorContains(t, err, want, section)
