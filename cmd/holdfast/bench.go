@@ -26,7 +26,7 @@ func benchCommand() *cobra.Command {
 		loadCommand("calls", "Time whole calls, and give the cost of one", bench.Calls, bench.Load{Rate: 1000, For: time.Minute}),
 		loadCommand("overload", "Offer more calls than the machine can carry", bench.Overload, bench.Load{Rate: 2400, For: time.Minute}),
 		loadCommand("soak", "See what a long run leaves behind", bench.Soak, bench.Load{Rate: 10, For: 30 * time.Minute}),
-		holdCommand(), matcherCommand(), takeoverCommand(), chatCommand(),
+		holdCommand(), matcherCommand(), takeoverCommand(), chatCommand(), analyticsBenchCommand(),
 	)
 	return cmd
 }
