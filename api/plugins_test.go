@@ -19,6 +19,7 @@ import (
 	"holdfast/api"
 	"holdfast/api/client"
 	"holdfast/plugin"
+	"holdfast/routing"
 	"holdfast/webhook"
 )
 
@@ -144,6 +145,34 @@ func TestASlowPluginHoldsUpNothingElse(t *testing.T) {
 	}
 	status, _ = s.ask(node, s.agent, actionsPath+"orders", `{"action": "remind", "value": "1"}`, "1")
 	require.Equal(t, 200, status, "a refusal does not spend the key")
+}
+
+func TestAnAgentActsOnlyOnAContactThatTheyHaveAnswered(t *testing.T) {
+	s := newShop(t)
+	node, consulted := s.node(), s.token(api.RoleAgent, "b")
+	act := func(token, key string) (int, string) {
+		return s.ask(node, token, "POST /v1/contacts/"+key+"/actions/orders", `{"action": "remind", "value": "1"}`, key)
+	}
+	ringing := answered(s.call("rung", "billing", time.Second), "c", 0)
+	ringing.Legs[0].Ring = ""
+	s.observe(ringing)
+	must(s.Admin.SetState(t.Context(), "b", routing.Ready, ""))
+	s.expect(202, s.agent, "POST /v1/contacts/"+servedKey+"/consult", `{"agent": "b"}`)
+
+	rung := s.token(api.RoleAgent, "c")
+	for token, key := range map[string]string{rung: "rung", consulted: servedKey} {
+		status, body := act(token, key)
+		require.Equal(t, 403, status, key)
+		require.Contains(t, body, "answer the contact first")
+	}
+	require.Empty(t, s.requests)
+
+	ringing.Legs[0].Ring = routing.Answered
+	s.observe(ringing)
+	for token, key := range map[string]string{rung: "rung", s.agent: servedKey} {
+		status, body := act(token, key)
+		require.Equal(t, 200, status, body)
+	}
 }
 
 func TestAnActionRunsOnceHoweverOftenAndWhereverItIsRepeated(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/uuid"
@@ -38,8 +39,28 @@ var loopback = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
 // A site is a store and two nodes. It has no worker, so a chat is offered only when a test says so.
 type site struct {
 	*testing.T
-	store acd.Store
+	store *frailStore
 	a, b  *node
+}
+
+// A frailStore can fail the calls with which every read begins, and every write ends.
+type frailStore struct {
+	acd.Store
+	down atomic.Bool
+}
+
+func (s *frailStore) Head(ctx context.Context, tenant string) (acd.Position, error) {
+	if s.down.Load() {
+		return acd.Position{}, io.ErrClosedPipe
+	}
+	return s.Store.Head(ctx, tenant)
+}
+
+func (s *frailStore) Commit(ctx context.Context, tenant string, c acd.Commit) (acd.Position, error) {
+	if s.down.Load() {
+		return acd.Position{}, io.ErrClosedPipe
+	}
+	return s.Store.Commit(ctx, tenant, c)
 }
 
 type node struct {
@@ -53,7 +74,7 @@ func newSite(t *testing.T, gateways ...string) *site {
 	store, err := sqlite.Open(t.TempDir(), 0)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, store.Close()) })
-	s := &site{T: t, store: store}
+	s := &site{T: t, store: &frailStore{Store: store}}
 	s.a, s.b = s.node(), s.node()
 	s.configure(gateways...)
 	return s
@@ -83,21 +104,9 @@ func (s *site) aroundToday() string {
 	return now.Format("2006-01-02, ") + now.AddDate(0, 0, 1).Format("2006-01-02")
 }
 
-func (s *site) run(part func(context.Context) error) (stop func()) {
-	ctx, cancel := context.WithCancel(s.Context())
-	done := make(chan error)
-	go func() { done <- part(ctx) }()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		require.NoError(s, <-done)
-	})
-	s.Cleanup(stop)
-	return stop
-}
-
 func (s *site) service() *acd.Service {
 	service := acd.New(acd.Options{ID: uuid.NewString(), Store: s.store, Log: zap.NewNop(), Metrics: prometheus.NewRegistry()})
-	s.run(service.Run)
+	testserver.Run(s, service.Run)
 	return service
 }
 
@@ -115,7 +124,7 @@ func (s *site) node() *node {
 func (s *site) sender(allowed ...netip.Prefix) (registry *prometheus.Registry, stop func()) {
 	client, registry := webhook.NewClient(allowed), prometheus.NewRegistry()
 	s.Cleanup(func() { require.NoError(s, client.Close()) })
-	return registry, s.run((&Sender{Service: s.service(), Client: client, Log: zap.NewNop(), Metrics: registry}).Run)
+	return registry, testserver.Run(s, (&Sender{Service: s.service(), Client: client, Log: zap.NewNop(), Metrics: registry}).Run)
 }
 
 func (s *site) update(change func(*routing.Change) error) {

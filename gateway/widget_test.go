@@ -208,6 +208,16 @@ func TestEachAddressAndChatHasItsLimits(t *testing.T) {
 	one.follow(s.b)
 }
 
+func TestRetriesWhileTheStoreIsDownSpendNoAllowance(t *testing.T) {
+	s, b := newSite(t, web+", chats_per_hour: 1"), &browser{gateway: "web", address: "203.0.113.1"}
+	opening := fields{"ticket": s.a.do("GET", "web/welcome", b.header(), nil).ok(t).fields["ticket"]}
+	s.store.down.Store(true)
+	b.open(s.a, opening).is(t, 503, "unavailable")
+	s.store.down.Store(false)
+	b.open(s.a, opening).ok(t)
+	b.open(s.a, fields{}).is(t, 429, "too_many")
+}
+
 func TestAVisitorCannotFillMemoryWithOneChat(t *testing.T) {
 	s, b := newSite(t, web), &browser{gateway: "web"}
 	b.open(s.a, fields{}).ok(t)

@@ -1,7 +1,6 @@
 package webhook
 
 import (
-	"context"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -21,6 +20,7 @@ import (
 	"go.uber.org/zap"
 
 	"holdfast/acd"
+	"holdfast/internal/testserver"
 	"holdfast/routing"
 	"holdfast/store/sqlite"
 )
@@ -48,21 +48,9 @@ func newSite(t *testing.T, backlog int) *site {
 	return s
 }
 
-func (s *site) run(part func(context.Context) error) (stop func()) {
-	ctx, cancel := context.WithCancel(s.Context())
-	done := make(chan error)
-	go func() { done <- part(ctx) }()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		require.NoError(s, <-done)
-	})
-	s.Cleanup(stop)
-	return stop
-}
-
 func (s *site) service() *acd.Service {
 	service := acd.New(acd.Options{ID: uuid.NewString(), Store: s.store, Backlog: s.backlog, Log: zap.NewNop(), Metrics: prometheus.NewRegistry()})
-	s.run(service.Run)
+	testserver.Run(s, service.Run)
 	return service
 }
 
@@ -70,7 +58,7 @@ func (s *site) service() *acd.Service {
 func (s *site) sender() (stop func()) {
 	client := NewClient(loopback)
 	s.Cleanup(func() { require.NoError(s, client.Close()) })
-	return s.run((&Sender{Service: s.service(), Client: client, Log: zap.NewNop(), Metrics: prometheus.NewRegistry()}).Run)
+	return testserver.Run(s, (&Sender{Service: s.service(), Client: client, Log: zap.NewNop(), Metrics: prometheus.NewRegistry()}).Run)
 }
 
 func (s *site) transact(change func(*acd.Tx) error) {
