@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"holdfast/acd"
+	"holdfast/internal/testserver"
 	"holdfast/routing"
 )
 
@@ -82,15 +83,7 @@ func (d *database) holds(t *testing.T, words ...string) {
 }
 
 func (m *member) feed(t *testing.T, d *database) (stop func()) {
-	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan error)
-	go func() { done <- m.service.Feed(ctx, "history", d) }()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		require.NoError(t, <-done)
-	})
-	t.Cleanup(stop)
-	return stop
+	return testserver.Run(t, func(ctx context.Context) error { return m.service.Feed(ctx, "history", d) })
 }
 
 func pauseFor(t *testing.T, tenant *acd.Tenant, reasons ...string) {
@@ -181,6 +174,30 @@ func TestAConsumerIsToldOfWhatTheLogHasDropped(t *testing.T) {
 	m.feed(t, d)
 	d.holds(t, "backlog_full", "3", "4", "5")
 	require.JSONEq(t, `{"cause": "backlog_full", "commits": 2}`, string(d.events[0].Data))
+}
+
+// A cramped store's log is bounded in bytes, to fewer entries than the service knows of.
+type cramped struct{ acd.Store }
+
+func (s cramped) Cursors(ctx context.Context, tenant string) ([]acd.Cursor, error) {
+	cursors, err := s.Store.Cursors(ctx, tenant)
+	for i := range cursors {
+		cursors[i].Room = 3
+	}
+	return cursors, err
+}
+
+func TestALogThatIsFullInBytesShowsInTheLimitAndTheGap(t *testing.T) {
+	t.Parallel()
+	c := newClusterWith(t, 3)
+	c.bus, c.store, c.backlog = nil, cramped{c.store}, acd.DefaultBacklog
+	m, d := c.start(false, false), &database{}
+	require.NoError(t, c.store.Advance(t.Context(), acd.DefaultTenant, "history", acd.Position{}))
+	pauseFor(t, m.Tenant, "1", "2", "3", "4", "5")
+	m.feed(t, d)
+	d.holds(t, "backlog_full", "3", "4", "5")
+	worker := c.start(false, true)
+	eventually(t, "the limit is the store's", func() bool { return worker.metric(t, "holdfast_event_backlog_limit", acd.DefaultTenant) == 3 })
 }
 
 func TestAConsumerAheadOfAForkReadsTheNewLogWhole(t *testing.T) {

@@ -108,10 +108,14 @@ func (t *Tenant) measure(set func(name string, value float64, labels ...string))
 	}
 	set("nodes_live", live)
 	set("contacts_unconfirmed", float64(t.unconfirmed))
-	set("event_backlog_limit", float64(t.service.Backlog))
+	limit := uint64(t.service.Backlog)
 	for _, c := range t.cursors {
 		set("event_backlog", float64(t.behind(c.Position)), c.Reader)
+		if c.Room > 0 {
+			limit = min(limit, c.Room)
+		}
 	}
+	set("event_backlog_limit", float64(limit))
 	for _, q := range t.state.floor.Summary() {
 		set("queue_waiting", float64(q.Waiting), q.Name)
 		set("queue_chats_waiting", float64(q.ChatsWaiting), q.Name)

@@ -3,6 +3,7 @@ package acd
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -73,10 +74,13 @@ func (t *Tenant) awaitEntries(ctx context.Context, at Position, c *bookmark) boo
 func (t *Tenant) eventsAfter(ctx context.Context, at Position) (events []Event, next Position, err error) {
 	entries, err := t.readAfter(ctx, at, 0)
 	if errors.Is(err, errTrimmed) {
-		var head Position
-		head, err = t.store.Head(ctx, t.name)
+		head, headErr := t.store.Head(ctx, t.name)
+		cursors, cursorsErr := t.store.Cursors(ctx, t.name)
+		err = errors.Join(headErr, cursorsErr)
+		// Only a limit, of entries or of bytes, drops what a cursor keeps.
+		kept := slices.ContainsFunc(cursors, func(c Cursor) bool { return c.Seq+1 < entries[0].Seq })
 		data := GapData{Cause: "trimmed", Commits: entries[0].Seq - at.Seq - 1}
-		if head.Seq+1 >= entries[0].Seq+uint64(t.service.Backlog) {
+		if kept || head.Seq+1 >= entries[0].Seq+uint64(t.service.Backlog) {
 			data.Cause = "backlog_full"
 		}
 		events = t.gap(at, data)

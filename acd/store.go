@@ -78,6 +78,8 @@ type Cursor struct {
 	Position
 	// At is when it was last set, by the store's clock.
 	At time.Time
+	// Room is how many entries the log can hold at the size of those that wait, if the store bounds its bytes and can tell.
+	Room uint64
 }
 
 // A Record is a value and the ID of the commit that wrote it.

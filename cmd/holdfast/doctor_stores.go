@@ -80,7 +80,7 @@ func checkMaster(f *findings, subject string, m redis.Master) {
 }
 
 func checkMemory(f *findings, subject string, m redis.Master) {
-	const megabyte, mend = 1 << 20, "raise maxmemory, or lower --backlog"
+	const megabyte, mend = 1 << 20, "raise maxmemory, or lower --backlog-mb"
 	use := fmt.Sprintf("%d MB used of maxmemory %d MB", m.UsedMemory/megabyte, m.MaxMemory/megabyte)
 	switch {
 	case m.MaxMemory == 0:

@@ -92,6 +92,7 @@ func (s *settings) bind(flags *pflag.FlagSet) {
 	flags.IntVar(&s.maxCalls, "max-calls", esl.DefaultMaxCalls, "calls past which this node passes new ones to the next")
 	flags.IntVar(&s.requestsPerMinute, "requests-per-minute", api.DefaultRequestsPerMinute, "REST and MCP requests that each user or token may make of this process")
 	flags.IntVar(&s.backlog, "backlog", acd.DefaultBacklog, "commits that a tenant's log holds before the oldest events are dropped")
+	flags.IntVar(&s.redis.BacklogMB, "backlog-mb", redis.DefaultBacklogMB, "megabytes that such a log holds in Redis, and at most half of its maxmemory")
 	flags.DurationVar(&s.drain, "drain", 20*time.Second, "without --switch, how long a stopping node goes on watching conversations")
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
 }
@@ -117,12 +118,14 @@ func (s *settings) check() error {
 		return errors.New("--requests-per-minute must be at least 1")
 	case s.backlog < minBacklog:
 		return fmt.Errorf("--backlog must be at least %d", minBacklog)
+	case s.redis.BacklogMB < minBacklogMB:
+		return fmt.Errorf("--backlog-mb must be at least %d", minBacklogMB)
 	}
 	return nil
 }
 
-// minBacklog leaves room for the commits that are in flight at once.
-const minBacklog = 100
+// These leave room for the commits that are in flight at once.
+const minBacklog, minBacklogMB = 100, 16
 
 func parseRanges(flag string, list []string) (prefixes []netip.Prefix, err error) {
 	for _, text := range list {

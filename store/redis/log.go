@@ -112,10 +112,12 @@ func parseEntry(message goredis.XMessage) (e acd.Entry, err error) {
 func (s *Store) Cursors(ctx context.Context, tenant string) (cursors []acd.Cursor, err error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	stored, err := s.calls.HGetAll(ctx, keysOf(tenant).cursors).Result()
-	if err != nil {
+	pipe, k := s.calls.Pipeline(), keysOf(tenant)
+	places, marks := pipe.HGetAll(ctx, k.cursors), pipe.LRange(ctx, k.marks, 0, -1)
+	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, s.failed("read the cursors", err)
 	}
+	stored := places.Val()
 	for _, reader := range slices.Sorted(maps.Keys(stored)) {
 		seq, rest, _ := strings.Cut(stored[reader], " ")
 		stamp, id, _ := strings.Cut(rest, " ")
@@ -124,7 +126,7 @@ func (s *Store) Cursors(ctx context.Context, tenant string) (cursors []acd.Curso
 		if err := errors.Join(positionErr, timeErr); err != nil {
 			return nil, err
 		}
-		cursors = append(cursors, acd.Cursor{Reader: reader, Position: position, At: at})
+		cursors = append(cursors, acd.Cursor{Reader: reader, Position: position, At: at, Room: s.room(marks.Val(), position.Seq)})
 	}
 	return cursors, nil
 }

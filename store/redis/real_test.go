@@ -125,6 +125,16 @@ func TestAFullRedisRefusesCommitsWholeAndCanStillBeReadAndTrimmed(t *testing.T) 
 	require.EqualValues(t, 1, server.Do("xlen", keysOf("a").log))
 }
 
+func TestAReaderThatIsStuckDoesNotFillRedis(t *testing.T) {
+	server := testserver.StartRedis(t)
+	server.Do("config", "set", "maxmemory", "16mb")
+	s := open(t, Options{URL: server.URL})
+	require.NoError(t, s.Verify(t.Context()))
+	require.NoError(t, s.Advance(t.Context(), "a", "kafka", mustCommit(t, s, "a")))
+	fill(t, s, 1000, 50_000)
+	require.InDelta(t, 8<<20/50_000, server.Do("xlen", keysOf("a").log), 3)
+}
+
 func TestACommitIsOneCallAndOutlastsAnEmptiedScriptCache(t *testing.T) {
 	server := testserver.StartRedis(t)
 	s := open(t, Options{URL: server.URL})

@@ -41,8 +41,8 @@ func (s *Store) Commit(ctx context.Context, tenant string, c acd.Commit) (acd.Po
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout+time.Duration(len(c.Writes))*timePerWrite)
 	defer cancel()
-	args := make([]any, 0, 6+3*len(c.Writes))
-	args = append(args, c.ID, c.After.Seq, c.After.ID, s.backlog, writeset.Encode(c.Writes), c.Events)
+	args := make([]any, 0, 7+3*len(c.Writes))
+	args = append(args, c.ID, c.After.Seq, c.After.ID, s.backlog, writeset.Encode(c.Writes), c.Events, s.backlogBytes.Load())
 	for _, w := range c.Writes {
 		stored := ""
 		if len(w.Value) > 0 {
@@ -51,7 +51,7 @@ func (s *Store) Commit(ctx context.Context, tenant string, c acd.Commit) (acd.Po
 		args = append(args, w.Key, w.Version, stored)
 	}
 	k := keysOf(tenant)
-	reply, err := commitScript.run(ctx, s.sendCommit, []string{k.head, k.log, k.records}, args...).StringSlice()
+	reply, err := commitScript.run(ctx, s.sendCommit, []string{k.head, k.log, k.records, k.marks}, args...).StringSlice()
 	if err != nil {
 		return acd.Position{}, s.failed("commit", err)
 	}

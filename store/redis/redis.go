@@ -8,10 +8,12 @@
 package redis
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	goredis "github.com/redis/go-redis/v9"
@@ -48,6 +50,8 @@ type Options struct {
 	CAFile string
 	// Backlog is how many entries a tenant's log holds at most. Zero means acd.DefaultBacklog.
 	Backlog int
+	// BacklogMB bounds that log in size too. Zero means DefaultBacklogMB.
+	BacklogMB int
 }
 
 // Store implements acd.Store.
@@ -57,6 +61,7 @@ type Store struct {
 	sentinels     *sentinels // nil without Sentinel
 	replicas      replicaWait
 	backlog, tail int
+	backlogBytes  atomic.Int64 // Verify may lower it.
 	// jobs go to the goroutines that are idle between reads, until closed is.
 	jobs   chan func()
 	closed <-chan struct{}
@@ -67,8 +72,8 @@ var _ acd.Store = (*Store)(nil)
 
 // Open checks the options, and does not connect. Its errors quote no part of the URL.
 func Open(o Options) (*Store, error) {
-	if o.Backlog < 0 {
-		return nil, fmt.Errorf("the backlog must be positive, not %d", o.Backlog)
+	if least := min(o.Backlog, o.BacklogMB); least < 0 {
+		return nil, fmt.Errorf("the backlog must be positive, not %d", least)
 	}
 	if o.Backlog == 0 {
 		o.Backlog = acd.DefaultBacklog
@@ -87,6 +92,7 @@ func Open(o Options) (*Store, error) {
 	}
 	life, end := context.WithCancel(context.Background())
 	s := &Store{backlog: o.Backlog, tail: acd.LogTail, jobs: make(chan func()), closed: life.Done(), end: end}
+	s.backlogBytes.Store(int64(cmp.Or(o.BacklogMB, DefaultBacklogMB)) << 20)
 	dial := dialer(secure)
 	if at.topology == sentinel {
 		s.sentinels = newSentinels(at, dial)

@@ -93,7 +93,7 @@ func TestATenantsKeysShareItsHashTagAndNeverExpire(t *testing.T) {
 	_, _, err = s.Beat(t.Context(), "acme", "a", nil)
 	require.NoError(t, err)
 
-	require.Len(t, server.Keys(), 6)
+	require.Len(t, server.Keys(), 7)
 	for _, key := range server.Keys() {
 		require.True(t, strings.HasPrefix(key, "holdfast:{acme}:"), key)
 		require.Zero(t, server.TTL(key), key)

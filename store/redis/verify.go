@@ -19,11 +19,11 @@ const format = 1
 
 // Verify returns ErrUnsuitable if a master could evict our keys, or a newer
 // Holdfast wrote them. Any other error means that it could not find out. It
-// marks a new Redis with the format version.
+// marks a new Redis with the format version, and fits the backlog to its memory.
 func (s *Store) Verify(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*callTimeout)
 	defer cancel()
-	err := s.onEveryMaster(ctx, checkEviction)
+	err := s.onEveryMaster(ctx, s.checkMemory)
 	if err == nil {
 		err = s.checkFormat(ctx)
 	}
@@ -40,13 +40,17 @@ func (s *Store) onEveryMaster(ctx context.Context, check func(context.Context, g
 	return check(ctx, s.calls)
 }
 
-// checkEviction reads INFO, because hosted services disable CONFIG.
-func checkEviction(ctx context.Context, master goredis.Cmdable) error {
+// checkMemory reads INFO, because hosted services disable CONFIG.
+func (s *Store) checkMemory(ctx context.Context, master goredis.Cmdable) error {
 	info, err := master.Info(ctx).Result()
 	if err != nil {
 		return err
 	}
 	for line := range strings.Lines(info) {
+		if text, found := strings.CutPrefix(strings.TrimSpace(line), "maxmemory:"); found {
+			size, _ := strconv.ParseInt(text, 10, 64) // Zero is no limit.
+			s.fitInto(size)
+		}
 		policy, found := strings.CutPrefix(strings.TrimSpace(line), "maxmemory_policy:")
 		if found && strings.HasPrefix(policy, "allkeys") {
 			return fmt.Errorf("%w: its maxmemory-policy %s could discard live calls; set it to noeviction", ErrUnsuitable, policy)
