@@ -32,6 +32,16 @@ type Webhook struct {
 	Backlog         uint64          `json:"backlog" doc:"Commits that wait, each with any number of events."`
 	LastDeliveredAt time.Time       `json:"last_delivered_at,omitzero" doc:"To within a minute."`
 	Failure         *WebhookFailure `json:"failure,omitempty"`
+	Skipped         int             `json:"skipped" doc:"Events that the endpoint kept refusing while it took others."`
+	LastSkipped     *WebhookSkip    `json:"last_skipped,omitempty"`
+}
+
+// A WebhookSkip names an event that a webhook went on without.
+type WebhookSkip struct {
+	ID    string    `json:"id"`
+	Type  string    `json:"type"`
+	Time  time.Time `json:"time"`
+	Error string    `json:"error"`
 }
 
 // A WebhookFailure is a spell in which the endpoint has taken nothing.
@@ -90,6 +100,7 @@ func presentWebhook(h webhook.Standing) Webhook {
 	return Webhook{
 		ID: h.ID, URL: h.URL, Description: h.Description, Types: append([]string{}, h.Types...), Disabled: h.Disabled, Version: h.Version,
 		CreatedAt: h.CreatedAt, State: h.State, Backlog: h.Backlog, LastDeliveredAt: h.DeliveredAt, Failure: (*WebhookFailure)(h.Failure),
+		Skipped: h.Skipped, LastSkipped: (*WebhookSkip)(h.LastSkipped),
 	}
 }
 

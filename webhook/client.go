@@ -89,8 +89,12 @@ type Attempt struct {
 
 // Test sends the hook one event of the type holdfast.webhook.test, which goes nowhere else.
 func (c *Client) Test(ctx context.Context, tenant string, h Hook) Attempt {
+	return c.post(ctx, h, testEvent(tenant, h))
+}
+
+func testEvent(tenant string, h Hook) acd.Event {
 	test := routing.Event{Type: testType, Subject: h.ID, Time: time.Now().UTC(), Data: eventData{Webhook: h.ID}}
-	return c.post(ctx, h, acd.NewEvents(tenant, uuid.NewString(), []routing.Event{test})[0])
+	return acd.NewEvents(tenant, uuid.NewString(), []routing.Event{test})[0]
 }
 
 // RoundTrip sends any request, if its address is within reach.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -27,7 +28,10 @@ const (
 	statusInterval = time.Minute
 )
 
-var errRetired = errors.New("the webhook has been edited, removed or given up")
+var (
+	errRetired   = errors.New("the webhook has been edited, removed or given up")
+	errReadAgain = errors.New("the endpoint has refused all that was read")
+)
 
 // A courier delivers to one version of one hook.
 type courier struct {
@@ -36,6 +40,8 @@ type courier struct {
 	hook   Hook
 	log    *zap.Logger
 	status Status
+	// witness is the last event that the endpoint took.
+	witness atomic.Pointer[acd.Event]
 }
 
 func (c *courier) run(ctx context.Context) {
@@ -56,7 +62,7 @@ func (c *courier) run(ctx context.Context) {
 	}
 }
 
-// deliver returns nil once the endpoint has taken every event that it wants.
+// deliver returns nil once the endpoint has taken every event that it wants, but for any that is skipped.
 func (c *courier) deliver(ctx context.Context, events []acd.Event, _ acd.Position) error {
 	for threads := c.threadsOf(events); len(threads) > 0; {
 		if f := c.status.Failure; f != nil {
@@ -65,14 +71,15 @@ func (c *courier) deliver(ctx context.Context, events []acd.Event, _ acd.Positio
 			}
 			sleep(ctx, min(f.Next.Sub(c.tenant.Now()), longestWait))
 		}
-		var taken int
-		var refusal Attempt
-		threads, taken, refusal = c.round(ctx, threads)
+		r := c.round(ctx, threads)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := c.record(ctx, c.status.after(c.tenant.Now(), taken, refusal)); err != nil {
+		if err := c.record(ctx, c.status.after(c.tenant.Now(), r.taken+len(r.skips), r.refusal), r.skips); err != nil {
 			return err
+		}
+		if threads = r.left; c.witness.Load() == nil && len(threads) <= lanes {
+			return errReadAgain // Nothing would be repeated, and a later event may serve as a witness.
 		}
 	}
 	return nil
@@ -82,7 +89,7 @@ func (c *courier) deliver(ctx context.Context, events []acd.Event, _ acd.Positio
 func (c *courier) threadsOf(events []acd.Event) (threads [][]acd.Event) {
 	index := map[string]int{}
 	for _, e := range events {
-		if !c.hook.wants(e.Type) {
+		if own := e.Type == acd.EventPrefix+skippedType && e.Subject == c.hook.ID; !own && !c.hook.wants(e.Type) {
 			continue
 		}
 		if _, known := index[e.Subject]; !known {
@@ -93,9 +100,17 @@ func (c *courier) threadsOf(events []acd.Event) (threads [][]acd.Event) {
 	return threads
 }
 
+// An outcome is what came of one round.
+type outcome struct {
+	left    [][]acd.Event
+	taken   int
+	skips   []Skip
+	refusal Attempt
+}
+
 // round sends the threads, and starts no more of them after a refusal. Those that
 // were refused go last in what is left, so that one event cannot starve the rest.
-func (c *courier) round(ctx context.Context, threads [][]acd.Event) (left [][]acd.Event, taken int, refusal Attempt) {
+func (c *courier) round(ctx context.Context, threads [][]acd.Event) (r outcome) {
 	var mu sync.Mutex
 	var refused [][]acd.Event
 	var sending errgroup.Group
@@ -105,25 +120,29 @@ func (c *courier) round(ctx context.Context, threads [][]acd.Event) (left [][]ac
 			mu.Lock()
 			defer mu.Unlock()
 			if len(refused) > 0 {
-				left = append(left, thread)
+				r.left = append(r.left, thread)
 				return nil
 			}
 			for i, e := range thread {
 				mu.Unlock()
-				a := c.Client.post(ctx, c.hook, e)
-				c.count(c.tenant, a)
+				a, hopeless := c.offer(ctx, e)
 				mu.Lock()
-				if a.Error != "" {
-					refusal, refused = a, append(refused, thread[i:])
-					break
+				switch {
+				case a.Error == "":
+					r.taken++
+				case hopeless:
+					r.skips = append(r.skips, Skip{e.ID, e.Type, e.Time, a.Error})
+				default:
+					r.refusal, refused = a, append(refused, thread[i:])
+					return nil
 				}
-				taken++
 			}
 			return nil
 		})
 	}
 	_ = sending.Wait() // None fails.
-	return slices.Concat(left, refused), taken, refusal
+	r.left = slices.Concat(r.left, refused)
+	return r
 }
 
 // after returns the status that a round leaves.
@@ -149,7 +168,10 @@ func (s Status) after(now time.Time, taken int, refusal Attempt) Status {
 }
 
 // record stores a changed status, so that the API shows it and the next courier goes on from it.
-func (c *courier) record(ctx context.Context, next Status) error {
+func (c *courier) record(ctx context.Context, next Status, skips []Skip) error {
+	if len(skips) > 0 {
+		next.Skipped, next.LastSkipped = next.Skipped+len(skips), &skips[len(skips)-1]
+	}
 	if next == c.status {
 		return nil
 	}
@@ -158,6 +180,7 @@ func (c *courier) record(ctx context.Context, next Status) error {
 		if h, _ := hooks.Get(tx.Rows, c.hook.ID); h.Version != c.hook.Version {
 			return errRetired
 		}
+		tx.Events = append(tx.Events, c.announce(skips)...)
 		if is == GivenUp {
 			data := eventData{Webhook: c.hook.ID, Error: next.Failure.Error}
 			tx.Events = append(tx.Events, routing.Event{Type: givenUpType, Subject: c.hook.ID, Time: c.tenant.Now(), Data: data})
@@ -166,6 +189,10 @@ func (c *courier) record(ctx context.Context, next Status) error {
 	})
 	if err != nil {
 		return err
+	}
+	for _, s := range skips {
+		c.count(c.tenant, "skipped")
+		c.log.Warn("skipped an event that a webhook always refuses", zap.String("event", s.ID), zap.String("type", s.Type), zap.String("error", s.Error))
 	}
 	switch c.status = next; is {
 	case was:

@@ -65,6 +65,9 @@ type Status struct {
 	// DeliveredAt lags by up to statusInterval.
 	DeliveredAt time.Time `json:"delivered_at,omitzero"`
 	Failure     *Failure  `json:"failure,omitempty"`
+	// Skipped counts the events that it has gone on without.
+	Skipped     int   `json:"skipped,omitempty"`
+	LastSkipped *Skip `json:"last_skipped,omitempty"`
 }
 
 // A Failure is a spell in which the endpoint has taken nothing.

@@ -32,7 +32,7 @@ type Sender struct {
 func (s *Sender) Run(ctx context.Context) error {
 	auto := promauto.With(s.Metrics)
 	s.attempts = auto.NewCounterVec(prometheus.CounterOpts{
-		Name: "holdfast_webhook_attempts_total", Help: "Requests to webhooks, by whether they were delivered or failed.",
+		Name: "holdfast_webhook_attempts_total", Help: "Requests to webhooks, by whether they were delivered or failed, and the events that were skipped.",
 	}, []string{"tenant", "result"})
 	s.states = auto.NewGaugeVec(prometheus.GaugeOpts{
 		Name: "holdfast_webhooks", Help: "Webhooks by state, in the process that sends them.",
@@ -113,10 +113,6 @@ func (s *Sender) releaseCursors(ctx context.Context, t *acd.Tenant) error {
 	return err
 }
 
-func (s *Sender) count(t *acd.Tenant, a Attempt) {
-	result := "delivered"
-	if a.Error != "" {
-		result = "failed"
-	}
+func (s *Sender) count(t *acd.Tenant, result string) {
 	s.attempts.WithLabelValues(t.Name(), result).Inc()
 }

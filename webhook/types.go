@@ -14,6 +14,7 @@ import (
 const (
 	testType    = "webhook.test"
 	givenUpType = "webhook.given_up"
+	skippedType = "webhook.skipped"
 )
 
 type eventData struct {
@@ -32,7 +33,7 @@ func Types() []string {
 		routing.AgentWrapUpExtended, routing.AgentLinesChanged, routing.AgentChatsChanged,
 		ticket.Raised, ticket.Changed, ticket.Commented, ticket.Deleted,
 		routing.QueueShut, routing.QueueReopened, routing.AlertRaised, routing.AlertCleared,
-		routing.ConfigApplied, routing.CustomerErased, acd.AuditType, "gap", givenUpType,
+		routing.ConfigApplied, routing.CustomerErased, acd.AuditType, "gap", givenUpType, skippedType,
 	}
 	for i, name := range types {
 		types[i] = acd.EventPrefix + name

@@ -65,7 +65,7 @@ const looks = {
 
 function HookCard({ hook, onEdit, onChanged }: { hook: Hook; onEdit: () => void; onChanged: () => void }) {
   const [testing, setTesting] = useState(false);
-  const { url, description, types, failure, state } = hook;
+  const { url, description, types, failure, state, last_skipped: skip } = hook;
   const params = { path: { id: hook.id } };
 
   async function test() {
@@ -130,6 +130,13 @@ function HookCard({ hook, onEdit, onChanged }: { hook: Hook; onEdit: () => void;
           {failure.next_attempt_at && t.nextAttempt(timeWithSeconds(failure.next_attempt_at))}
           {"\n"}
           {t.lastError(failure.error)}
+        </Notice>
+      )}
+      {skip && (
+        <Notice tone="warn">
+          {t.skipped(number(hook.skipped), skip.type, skip.id, dateTime(skip.time))}
+          {"\n"}
+          {t.lastError(skip.error)}
         </Notice>
       )}
     </Card>

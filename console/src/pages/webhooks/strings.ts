@@ -23,6 +23,8 @@ export const t = strings(
     failing: (since: string, attempts: number) => `Failing since ${since}. Attempts: ${attempts}.`,
     lastError: (error: string) => `Last error: ${error}`,
     nextAttempt: (time: string) => `The next is at ${time}.`,
+    skipped: (count: string, type: string, id: string, time: string) =>
+      `Events skipped because the receiver kept refusing them: ${count}. The last was ${type} of ${time}, with the id ${id}.`,
     retry: "Retry now",
     test: "Send a test",
     testArrived: (status: number, ms: number) => `The test arrived: HTTP ${status} in ${ms} ms.`,
@@ -53,6 +55,8 @@ export const t = strings(
     failing: (since: string, attempts: number) => `自 ${since} 起发送失败，已尝试 ${attempts} 次。`,
     lastError: (error: string) => `最近的错误：${error}`,
     nextAttempt: (time: string) => `下次尝试：${time}。`,
+    skipped: (count: string, type: string, id: string, time: string) =>
+      `因接收方持续拒收，已跳过 ${count} 个事件。最近一个是 ${time} 的 ${type}，ID 为 ${id}。`,
     retry: "立即重试",
     test: "发送测试",
     testArrived: (status: number, ms: number) => `测试已送达：HTTP ${status}，耗时 ${ms} 毫秒。`,
