@@ -12,8 +12,8 @@ import (
 	"holdfast/analytics/text"
 )
 
-// A Model is a file that the settings name.
-type Model struct {
+// A ModelFile is a file that the settings name.
+type ModelFile struct {
 	Key      string    `json:"key" enum:"topic_model,sentiment_model"`
 	File     string    `json:"file"`
 	LoadedAt time.Time `json:"loaded_at,omitzero" doc:"Absent if no version of it is in use, so that the word lists apply."`
@@ -21,7 +21,7 @@ type Model struct {
 }
 
 type model struct {
-	Model
+	ModelFile
 	kind   text.Kind
 	loaded *text.Model
 	// seen is the file as it was last read, well or not.
@@ -32,7 +32,7 @@ type model struct {
 // that has loaded stays in use while its file is missing or half-written.
 func (m *model) refresh(folder, file string, log *zap.Logger) (changed bool) {
 	if file != m.File {
-		*m, changed = model{Model: Model{Key: m.Key, File: file}, kind: m.kind}, true
+		*m, changed = model{ModelFile: ModelFile{Key: m.Key, File: file}, kind: m.kind}, true
 	}
 	if file == "" {
 		return changed

@@ -38,20 +38,20 @@ type tools struct {
 	log      *zap.Logger
 
 	mu       sync.Mutex
-	failures map[string]Failures
+	failures map[string]RuleFailures
 }
 
-// Failures tells of a rule that could not be applied.
-type Failures struct {
+// RuleFailures tells of a rule that could not be applied.
+type RuleFailures struct {
 	Count int    `json:"count"`
 	Last  string `json:"last"`
 }
 
 // A Status is how a tenant's settings fare in this process, since they last changed.
 type Status struct {
-	Models []Model
+	Models []ModelFile
 	// Failures is by rule.
-	Failures map[string]Failures
+	Failures map[string]RuleFailures
 }
 
 // Status loads a tenant's models if need be.
@@ -62,7 +62,7 @@ func (p *Pipeline) Status(ctx context.Context, name string) (s Status, err error
 	}
 	t := p.tenant(name)
 	t.mu.Lock()
-	for _, m := range []Model{t.topics.Model, t.sentiment.Model} {
+	for _, m := range []ModelFile{t.topics.ModelFile, t.sentiment.ModelFile} {
 		if m.File != "" {
 			s.Models = append(s.Models, m)
 		}
@@ -79,7 +79,7 @@ func (p *Pipeline) tenant(name string) *tenant {
 	if !known {
 		t, _ = p.tenants.LoadOrStore(name, &tenant{
 			log:    p.Log.With(zap.String("tenant", name)),
-			topics: model{Model: Model{Key: "topic_model"}, kind: text.Topics}, sentiment: model{Model: Model{Key: "sentiment_model"}, kind: text.Sentiment},
+			topics: model{ModelFile: ModelFile{Key: "topic_model"}, kind: text.Topics}, sentiment: model{ModelFile: ModelFile{Key: "sentiment_model"}, kind: text.Sentiment},
 		})
 	}
 	return t.(*tenant)
@@ -107,7 +107,7 @@ func (p *Pipeline) toolsOf(ctx context.Context, name string) (*tools, error) {
 
 func (t *tenant) build(a *routing.Analytics) *tools {
 	set, wrong := rules.New(a.Rules)
-	made := &tools{settings: a.WithDefaults(), rules: set, log: t.log, failures: map[string]Failures{}, analyzer: text.New(text.Options{
+	made := &tools{settings: a.WithDefaults(), rules: set, log: t.log, failures: map[string]RuleFailures{}, analyzer: text.New(text.Options{
 		Dictionary: a.Dictionary, Topics: a.Topics, Courtesy: a.Courtesy, Forbidden: a.Forbidden,
 		TopicModel: t.topics.loaded, SentimentModel: t.sentiment.loaded,
 	})}
@@ -122,7 +122,7 @@ func (t *tools) tally(failed []rules.Failure, event string) {
 	for _, f := range failed {
 		t.mu.Lock()
 		count := t.failures[f.Rule].Count + 1
-		t.failures[f.Rule] = Failures{count, f.Err.Error()}
+		t.failures[f.Rule] = RuleFailures{count, f.Err.Error()}
 		t.mu.Unlock()
 		if count == 1 {
 			t.log.Warn("a rule failed, and counts as not met wherever it does", zap.String("rule", f.Rule), zap.String("event", event), zap.Error(f.Err))

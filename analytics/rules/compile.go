@@ -37,8 +37,8 @@ var (
 	functions = []string{"len", "lower", "upper", "trim", "hasPrefix", "hasSuffix", "indexOf", "abs", "min", "max", "round", "floor", "ceil", "int", "float", "any", "all", "none", "one", "count"}
 )
 
-// A Fault is one thing wrong with a rule.
-type Fault struct {
+// A RuleFault is one thing wrong with a rule.
+type RuleFault struct {
 	Key    string `json:"key" enum:"name,on,when,value,weight"`
 	Line   int    `json:"line,omitempty" doc:"Within the expression, from 1."`
 	Column int    `json:"column,omitempty" doc:"In characters, from 1."`
@@ -47,7 +47,7 @@ type Fault struct {
 	Offset int `json:"-"`
 }
 
-func (f *Fault) Error() string {
+func (f *RuleFault) Error() string {
 	if f.Line == 0 {
 		return f.Key + ": " + f.Cause
 	}
@@ -55,7 +55,7 @@ func (f *Fault) Error() string {
 }
 
 // Check lists what is wrong with a rule.
-func Check(r routing.Rule) []Fault {
+func Check(r routing.Rule) []RuleFault {
 	_, faults := compile(r)
 	return faults
 }
@@ -63,19 +63,19 @@ func Check(r routing.Rule) []Fault {
 // A compiled rule has no program for an expression that it leaves out.
 type compiled struct {
 	routing.Rule
-	event       Event
+	event       RuleEvent
 	when, value *vm.Program
 }
 
-func compile(r routing.Rule) (c compiled, faults []Fault) {
+func compile(r routing.Rule) (c compiled, faults []RuleFault) {
 	c.Rule = r
 	if !nameShape.MatchString(r.Name) {
-		faults = append(faults, Fault{Key: "name", Cause: "it names a metric, so it is up to 40 of a-z, 0-9 and _, and starts with a letter"})
+		faults = append(faults, RuleFault{Key: "name", Cause: "it names a metric, so it is up to 40 of a-z, 0-9 and _, and starts with a letter"})
 	} else if slices.Contains(finding.Metrics(), r.Name) {
-		faults = append(faults, Fault{Key: "name", Cause: "that is a built-in metric"})
+		faults = append(faults, RuleFault{Key: "name", Cause: "that is a built-in metric"})
 	}
 	if r.Weight < -MaxWeight || r.Weight > MaxWeight {
-		faults = append(faults, Fault{Key: "weight", Cause: fmt.Sprintf("it must be from %d to %d", -MaxWeight, MaxWeight)})
+		faults = append(faults, RuleFault{Key: "weight", Cause: fmt.Sprintf("it must be from %d to %d", -MaxWeight, MaxWeight)})
 	}
 	if r == (routing.Rule{Name: r.Name, Disabled: true}) { // That is enough to turn a built-in rule off.
 		return c, faults
@@ -86,7 +86,7 @@ func compile(r routing.Rule) (c compiled, faults []Fault) {
 		for _, e := range Events() {
 			names = append(names, e.Name)
 		}
-		return c, append(faults, Fault{Key: "on", Cause: "it must be one of " + strings.Join(names, ", ")})
+		return c, append(faults, RuleFault{Key: "on", Cause: "it must be one of " + strings.Join(names, ", ")})
 	}
 	build := func(key, source string, result expr.Option) *vm.Program {
 		if strings.TrimSpace(source) == "" {
@@ -101,14 +101,14 @@ func compile(r routing.Rule) (c compiled, faults []Fault) {
 			located = &file.Error{Message: err.Error()}
 		}
 		located.Bind(file.NewSource(source))
-		faults = append(faults, Fault{Key: key, Line: located.Line, Column: located.Column + 1, Offset: located.From, Cause: located.Message})
+		faults = append(faults, RuleFault{Key: key, Line: located.Line, Column: located.Column + 1, Offset: located.From, Cause: located.Message})
 		return nil
 	}
 	c.when, c.value = build("when", r.When, expr.AsBool()), build("value", r.Value, expr.AsFloat64())
 	return c, faults
 }
 
-func (e Event) program(source string, result expr.Option) (*vm.Program, error) {
+func (e RuleEvent) program(source string, result expr.Option) (*vm.Program, error) {
 	if utf8.RuneCountInString(source) > MaxLength {
 		return nil, fmt.Errorf("it is longer than %d characters", MaxLength)
 	}
@@ -147,7 +147,7 @@ func firstFault(root ast.Node, refuses func(ast.Node) string) (err error) {
 
 // A guard keeps an expression's work within its length times the text's.
 type guard struct {
-	event Event
+	event RuleEvent
 	// pattern is the size of the regular expressions so far.
 	pattern int
 }

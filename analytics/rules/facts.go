@@ -9,8 +9,8 @@ import (
 	"holdfast/routing"
 )
 
-// An Event is a value of a rule's On, with the facts that such a rule may name.
-type Event struct {
+// A RuleEvent is a value of a rule's On, with the facts that such a rule may name.
+type RuleEvent struct {
 	Name  string   `json:"name"`
 	Facts []string `json:"facts" nullable:"false"`
 	// Type is a finding's, and From its speaker, if that matters.
@@ -19,11 +19,11 @@ type Event struct {
 }
 
 // Events lists what a rule can be on.
-func Events() []Event {
+func Events() []RuleEvent {
 	labels := []string{"queue", "agent", "topic"}
 	message := slices.Concat(labels, []string{"from", "text", "sentiment", "courtesy", "forbidden"})
 	step := slices.Clip(slices.Concat(labels, []string{"chat", "class", "menu"}))
-	return []Event{
+	return []RuleEvent{
 		{"message", message, routing.ChatMessage, ""},
 		{"customer_message", message, routing.ChatMessage, string(routing.FromCustomer)},
 		{"agent_message", message, routing.ChatMessage, string(routing.FromAgent)},
@@ -38,16 +38,16 @@ func Events() []Event {
 }
 
 // EventOf finds what a rule is on.
-func EventOf(on string) (Event, bool) {
+func EventOf(on string) (RuleEvent, bool) {
 	all := Events()
-	if i := slices.IndexFunc(all, func(e Event) bool { return e.Name == on }); i >= 0 {
+	if i := slices.IndexFunc(all, func(e RuleEvent) bool { return e.Name == on }); i >= 0 {
 		return all[i], true
 	}
-	return Event{}, false
+	return RuleEvent{}, false
 }
 
 // Covers reports whether a finding is of this event.
-func (e Event) Covers(f *finding.Finding) bool {
+func (e RuleEvent) Covers(f *finding.Finding) bool {
 	return f.Type == e.Type && (e.From == "" || f.From == e.From)
 }
 

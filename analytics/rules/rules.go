@@ -129,7 +129,7 @@ func (r *run) evaluate(rule *compiled) (value float64, met bool, err error) {
 // failure says where an expression failed. It leaves out expr's reason, which can quote what a customer said.
 func failure(key string, err error) error {
 	if at, ok := errors.AsType[*file.Error](err); ok {
-		return &Fault{Key: key, Line: at.Line, Column: at.Column + 1, Cause: "it cannot be worked out for this event"}
+		return &RuleFault{Key: key, Line: at.Line, Column: at.Column + 1, Cause: "it cannot be worked out for this event"}
 	}
 	return err
 }

@@ -19,8 +19,8 @@ type Trial struct {
 	Sum       float64 `json:"sum" doc:"Of its values."`
 	Failed    int     `json:"failed" doc:"How many it could not be worked out for."`
 	Failure   string  `json:"failure,omitempty" doc:"The first of those failures."`
-	// Examples are the first that met it, as the rules with this one among them would have left them.
-	Examples []finding.Finding `json:"-"`
+	// Findings are the first that met it, as the rules with this one among them would have left them.
+	Findings []finding.Finding `json:"-"`
 }
 
 // Try judges findings as if a rule, which must pass Check, had been among a tenant's own. It alters
@@ -46,10 +46,10 @@ func Try(ctx context.Context, rule routing.Rule, own []routing.Rule, past []find
 		case err != nil:
 			t.Failed, t.Failure = t.Failed+1, cmp.Or(t.Failure, err.Error())
 		case met:
-			if t.Met, t.Sum = t.Met+1, t.Sum+value; len(t.Examples) < maxExamples {
+			if t.Met, t.Sum = t.Met+1, t.Sum+value; len(t.Findings) < maxExamples {
 				f.Late = false // Or it would show no values.
 				all.Judge(&f)
-				t.Examples = append(t.Examples, f)
+				t.Findings = append(t.Findings, f)
 			}
 		}
 	}
