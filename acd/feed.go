@@ -24,6 +24,8 @@ type Consumer interface {
 type Batch struct {
 	Events []Event
 	Marks  map[string]string
+	// Unreadable has what the bus held that is no event. Events has a gap for it.
+	Unreadable [][]byte
 }
 
 const (

@@ -58,11 +58,12 @@ func (f *feed) gather(ctx context.Context, stretches <-chan Stretch) (Batch, err
 		pause(ctx, gatherPause/5) // The relay has gathered them, and the other partitions' follow at once.
 	}
 	for {
-		events, err := f.decode(s)
+		events, unreadable, err := f.decode(s)
 		if err != nil {
 			return b, err
 		}
-		if b.Events, b.Marks[s.Stream] = append(b.Events, events...), s.Mark; len(b.Events) >= batchEvents {
+		b.Unreadable = append(b.Unreadable, unreadable...)
+		if b.Events, b.Marks[s.Stream] = append(b.Events, events...), s.Mark; len(b.Events)+len(b.Unreadable) >= batchEvents {
 			return b, nil
 		}
 		select {
@@ -73,27 +74,26 @@ func (f *feed) gather(ctx context.Context, stretches <-chan Stretch) (Batch, err
 	}
 }
 
-func (f *feed) decode(s Stretch) (events []Event, err error) {
+func (f *feed) decode(s Stretch) (events []Event, unreadable [][]byte, err error) {
 	if s.Skipped {
 		events = f.gaps(s, "trimmed")
 	}
-	unreadable := false
 	for _, m := range s.Messages {
 		var e Event
 		err := json.Unmarshal(m.Value, &e)
 		switch {
 		case e.SchemaVersion > eventSchema:
-			return nil, fmt.Errorf("%w: an event has version %d, from a newer release", ErrFormat, e.SchemaVersion)
+			return nil, nil, fmt.Errorf("%w: an event has version %d, from a newer release", ErrFormat, e.SchemaVersion)
 		case err != nil || e.ID == "" || e.Tenant == "":
-			unreadable = true
+			unreadable = append(unreadable, m.Value)
 		default:
 			events = append(events, e)
 		}
 	}
-	if unreadable {
+	if len(unreadable) > 0 {
 		events = append(events, f.gaps(s, "unreadable")...)
 	}
-	return events, nil
+	return events, unreadable, nil
 }
 
 // gaps tells every tenant of a loss, since they share the partitions.

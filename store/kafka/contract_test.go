@@ -146,6 +146,7 @@ func conform(t *testing.T, start func(t *testing.T) broker) {
 		"events follow an outage in order":                    eventsFollowAnOutage,
 		"a deleted events topic is created again":             eventsTopicReturns,
 		"a consumer goes on from its marks":                   consumerGoesOn,
+		"events are read again from a time":                   eventsAreReadAgain,
 		"a consumer is told of a recreated topic":             consumerNoticesANewTopic,
 		"a consumer is told of expired events":                consumerNoticesExpiry,
 		"every node hears every new assignment at once":       everyNodeHears,
