@@ -26,6 +26,7 @@ import (
 
 	"holdfast/acd"
 	"holdfast/analytics/history"
+	"holdfast/analytics/results"
 	"holdfast/api/console"
 	"holdfast/chat"
 	"holdfast/plugin"
@@ -49,6 +50,8 @@ type Options struct {
 	Log     *zap.Logger
 	// History is nil where it is off.
 	History *history.DB
+	// Results is nil where History is.
+	Results *results.Store
 	// Starting, if set, says that the process has yet to store its token and configuration.
 	Starting func() bool
 	// Webhooks checks URLs and sends test events. If it is nil, only public addresses pass.
@@ -63,6 +66,8 @@ type server struct {
 	api huma.API
 	// parsing admits one configuration at a time, since a large one takes much memory.
 	parsing chan struct{}
+	// importing likewise admits one batch of records.
+	importing chan struct{}
 	// audiences says who may call each pattern.
 	audiences map[string]audience
 	origins   http.CrossOriginProtection
@@ -80,7 +85,7 @@ type server struct {
 // Handler returns a process's HTTP routes.
 func Handler(o Options) http.Handler {
 	s := &server{
-		Options: o, mux: http.NewServeMux(), parsing: make(chan struct{}, 1),
+		Options: o, mux: http.NewServeMux(), parsing: make(chan struct{}, 1), importing: make(chan struct{}, 1),
 		audiences: map[string]audience{}, hashers: newHashers(), finding: make(chan struct{}, 1),
 		largeReports: make(chan struct{}, maxLargeReports),
 	}
@@ -110,6 +115,7 @@ func Handler(o Options) http.Handler {
 		s.floorRoutes()
 		s.historyRoutes()
 		s.reportRoutes()
+		s.resultRoutes()
 		s.webhookRoutes()
 		s.workbenchRoutes()
 		s.mcpRoutes()

@@ -73,7 +73,7 @@ func (s *server) once(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return huma.Error400BadRequest("the body could not be read")
 	}
-	r.Body = io.NopCloser(bytes.NewReader(body)) // The route refuses one that is too long.
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), r.Body)) // The route refuses one that is too long, or takes it whole.
 	t, err := s.findTenant(ctx, Scope{r.URL.Query().Get("tenant")})
 	if err != nil {
 		return err

@@ -17,6 +17,8 @@ import (
 
 	"holdfast/acd"
 	"holdfast/analytics/history"
+	"holdfast/analytics/pipeline"
+	"holdfast/analytics/results"
 	"holdfast/api"
 	"holdfast/api/client"
 	"holdfast/chat"
@@ -97,6 +99,7 @@ func New(t testing.TB) *Server {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, past.Close()) })
 	s.Options = api.Options{Service: service, Chats: chat.New(service, registry), History: past, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
+	s.Options.Results = results.New(results.Options{History: past, Pipeline: pipeline.New(pipeline.Options{Settings: pipeline.SettingsOf(service)}), Metrics: registry})
 	listener := httptest.NewServer(api.Handler(s.Options))
 	t.Cleanup(listener.Close)
 	s.URL, s.Admin = listener.URL, &client.Client{URL: listener.URL, Token: AdminSecret}
@@ -109,7 +112,9 @@ func Start(t testing.TB) *Server {
 	done := make(chan error)
 	go func() { done <- s.Options.Service.Run(t.Context()) }()
 	go func() { done <- s.Options.History.Keep(t.Context(), s.Options.Service) }()
-	t.Cleanup(func() { require.NoError(t, errors.Join(<-done, <-done)) })
+	go func() { done <- s.Options.Results.Feed(t.Context(), s.Options.Service) }()
+	go func() { done <- s.Options.Results.Tend(t.Context(), s.Options.Service) }()
+	t.Cleanup(func() { require.NoError(t, errors.Join(<-done, <-done, <-done, <-done)) })
 	_, err := api.StoreAdminToken(t.Context(), s.Options.Service, AdminSecret, true)
 	require.NoError(t, err)
 	return s

@@ -11,12 +11,13 @@ import (
 
 const historyFile = "history.db"
 
-// historySettings holds the flags that say where history and recordings are.
-type historySettings struct{ database, recordings string }
+// historySettings holds the flags that say where history, recordings and the models of analytics are.
+type historySettings struct{ database, recordings, models string }
 
 func (h *historySettings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&h.database, "database", "", "where history is kept, as postgres://... or sqlite:PATH; prefer HOLDFAST_DATABASE (default: SQLite in the data folder, or with --redis nowhere)")
 	flags.StringVar(&h.recordings, "recordings", "", "the switches' folder of recordings, as FOLDER or FOLDER_ON_SWITCH=FOLDER_HERE, for playing and deleting them")
+	flags.StringVar(&h.models, "models", "", "the folder of the model files that analytics settings name (default: models in the data folder)")
 }
 
 // openHistory does not wait for the database, so that routing starts without it.

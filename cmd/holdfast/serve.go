@@ -20,6 +20,7 @@ import (
 
 	"holdfast/acd"
 	"holdfast/analytics/history"
+	"holdfast/analytics/results"
 	"holdfast/api"
 	"holdfast/chat"
 	"holdfast/esl"
@@ -70,6 +71,8 @@ type process struct {
 	proxies  []netip.Prefix
 	// history is nil where it is off, or no role needs it.
 	history *history.DB
+	// results is nil where history is.
+	results *results.Store
 	// esl is nil without the esl role, and pprof without its flag.
 	esl, http, pprof net.Listener
 	// verify waits until the store is known to be suitable.
@@ -118,6 +121,7 @@ func (p *process) open() (err error) {
 	p.openTracing(&options)
 	p.service, p.webhooks = acd.New(options), webhook.NewClient(reachable)
 	p.closers = append(p.closers, p.webhooks.Close)
+	p.openAnalytics()
 	p.chats, p.proxies = chat.New(p.service, p.registry), proxies
 	p.node = &esl.Node{Service: p.service, Allow: allowed, MaxCalls: p.maxCalls, Log: p.log, Metrics: p.registry}
 	if len(addresses) == 0 { // Nobody else could see these conversations end.
@@ -212,7 +216,7 @@ func (p *process) run(ctx context.Context) error {
 		group.Go(func() error { return p.service.Run(lasting) })
 		group.Go(func() error { return p.showFloor(lasting) })
 		if p.has("analytics") && p.history != nil {
-			group.Go(func() error { return p.history.Keep(lasting, p.service) })
+			group.Go(func() error { return p.runAnalytics(lasting) })
 		}
 		return p.start(ctx)
 	})
@@ -248,8 +252,8 @@ func (p *process) handler() http.Handler {
 	return api.Handler(api.Options{
 		Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
 		Webhooks: p.webhooks, RequestsPerMinute: p.requestsPerMinute,
-		History: p.history,
-		Chats:   p.chats, EraseReplies: gateway.Erase,
+		History: p.history, Results: p.results,
+		Chats: p.chats, EraseReplies: gateway.Erase,
 	})
 }
 

@@ -2,8 +2,8 @@
 -- How far analytics has read each stream of events.
 CREATE TABLE analytics_marks (stream TEXT PRIMARY KEY, mark TEXT NOT NULL);
 
--- A writer of findings locks its tenant's row. No finding before the horizon is kept.
-CREATE TABLE analytics_tenants (tenant TEXT PRIMARY KEY, horizon INTEGER NOT NULL);
+-- A writer of findings locks its tenant's row. No finding before the horizon is kept. tended is when an analytics process last looked in.
+CREATE TABLE analytics_tenants (tenant TEXT PRIMARY KEY, horizon INTEGER NOT NULL, tended INTEGER NOT NULL DEFAULT 0);
 
 -- terms, phrases, rules and alerts are JSON arrays, and vals and facts are JSON objects.
 CREATE TABLE findings (
@@ -15,6 +15,7 @@ CREATE TABLE findings (
     due INTEGER NOT NULL,
     late INTEGER NOT NULL,
     erased INTEGER NOT NULL DEFAULT 0,
+    imported INTEGER NOT NULL DEFAULT 0,
     queue TEXT NOT NULL,
     agent TEXT NOT NULL,
     topic TEXT NOT NULL,
@@ -32,7 +33,7 @@ CREATE TABLE findings (
 );
 CREATE INDEX findings_by_time ON findings (tenant, at, id);
 CREATE INDEX findings_by_contact ON findings (tenant, contact, at);
-CREATE INDEX findings_by_customer ON findings (tenant, customer, at);
+CREATE INDEX findings_by_customer ON findings (tenant, customer, kind, at);
 
 -- The sets of labels that are in use, and about when each last was. Those of other systems' records are counted apart.
 CREATE TABLE label_sets (
@@ -51,7 +52,7 @@ CREATE TABLE waits (
     PRIMARY KEY (tenant, at, contact)
 );
 
--- One for each event and rule. since is the event's time.
+-- One for each event and rule. since is the time of the event, and at is when the alert fell due.
 CREATE TABLE alerts (
     tenant TEXT NOT NULL,
     id TEXT NOT NULL,

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"holdfast/analytics/pipeline"
+	"holdfast/analytics/results"
+)
+
+// openAnalytics loads nothing until there is a record. Analytics is off wherever history is.
+func (p *process) openAnalytics() {
+	if p.history == nil {
+		return
+	}
+	models := cmp.Or(p.past.models, filepath.Join(p.dataDir, "models"))
+	p.results = results.New(results.Options{
+		History: p.history, Log: p.log, Metrics: p.registry,
+		Pipeline: pipeline.New(pipeline.Options{Settings: pipeline.SettingsOf(p.service), Models: models, Log: p.log}),
+	})
+}
+
+// runAnalytics is the work of the analytics role.
+func (p *process) runAnalytics(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.history.Keep(ctx, p.service) })
+	group.Go(func() error { return p.results.Feed(ctx, p.service) })
+	group.Go(func() error { return p.results.Tend(ctx, p.service) })
+	return group.Wait()
+}
