@@ -86,7 +86,8 @@ func factsOf(f *finding.Finding) facts {
 	}
 	k := &f.Facts
 	return facts{
-		Queue: f.Queue, Agent: f.Agent, Topic: f.Topic, From: f.From, Text: f.Text, Sentiment: k.Sentiment, Courtesy: k.Courtesy, Forbidden: k.Forbidden,
+		Queue: f.Queue, Agent: f.Agent, Topic: f.Topic, From: f.From, Text: f.Text, Sentiment: k.Sentiment,
+		Courtesy: k.Courtesy[:min(len(k.Courtesy), phrasesFound)], Forbidden: k.Forbidden[:min(len(k.Forbidden), phrasesFound)],
 		Chat: k.Chat, Class: k.Class, Menu: k.Menu, Cause: k.Cause, Outcome: k.Outcome, Code: k.Code,
 		WaitSeconds: k.WaitSeconds, HandleSeconds: k.HandleSeconds, Rating: k.Rating,
 		Amount: k.Amount, HoursSinceChat: hoursSince(k.Past.ChatAt), EarlierOrders: k.Past.Orders, DaysSinceOrder: hoursSince(k.Past.LastOrderAt) / 24,

@@ -106,17 +106,19 @@ func TestAWrongOrCostlyRuleIsRefusedWithItsPosition(t *testing.T) {
 		`queue = "a"`:                              "1:7: unexpected token",
 		`text matches "("`:                         "1:6: error parsing regexp",
 		`text matches queue`:                       "1:6: matches needs its pattern in quotes",
-		`text matches "(a|bc){999}"`:               "1:6: the patterns are longer",
+		`text matches "(a|bc){999}"`:               "1:6: the rule takes more than 1000 steps",
 		`len(1..1000000000) > 0`:                   "1:6: a range is not allowed",
 		`repeat(text, 1000000) == ""`:              "1:1: repeat is not allowed",
 		`now().Hour() > 9`:                         "1:1: now is not allowed",
 		`let text = "a"; text == ""`:               "let is not allowed",
 		`text + text == ""`:                        "1:6: in a rule, + adds only numbers",
 		`any(courtesy, any(forbidden, # == text))`: "cannot hold another",
-		`any(courtesy, text matches "a")`:          "cannot hold another",
-		`$env["amount"] > 1`:                       "1:1: unknown name $env",
-		strings.Repeat("!", 1000) + "true":         "exceeds maximum allowed nodes",
-		strings.Repeat("(", MaxLength+1):           "longer than 4000 characters",
+		`any(courtesy, text matches "a{60}")`:      "1:1: the rule takes more than",
+		"any([" + strings.Repeat(`"a", `, 300) + "], lower(text) contains #)": "1:1: the rule takes more than",
+		`any(true ? courtesy : forbidden, # == "")`:                           "any needs courtesy",
+		`$env["amount"] > 1`:               "1:1: unknown name $env",
+		strings.Repeat("!", 1000) + "true": "the rule takes more than",
+		strings.Repeat("(", MaxLength+1):   "longer than 4000 characters",
 	} {
 		faults := Check(routing.Rule{Name: "r", On: "message", When: when})
 		if assert.Len(t, faults, 1, when) {
@@ -136,4 +138,20 @@ func TestEveryFactIsOfferedAndExists(t *testing.T) {
 	}
 	slices.Sort(offered)
 	require.ElementsMatch(t, existing, slices.Compact(offered))
+}
+
+// BenchmarkCostliestRule judges the longest message by a rule of nearly every step allowed.
+func BenchmarkCostliestRule(b *testing.B) {
+	for name, when := range map[string]string{
+		"pattern": `text matches "(?:.?){490}x"`,
+		"loop":    "any([" + strings.Repeat(`"x", `, 20) + "], " + strings.Repeat("lower(upper(", 22) + "text" + strings.Repeat("))", 22) + " == #)",
+	} {
+		b.Run(name, func(b *testing.B) {
+			set, wrong := New([]routing.Rule{{Name: "costly", On: "message", When: when}})
+			require.Empty(b, wrong)
+			for f := said("bot", strings.Repeat("好a", routing.MaxMessageLength/2), finding.Facts{}); b.Loop(); {
+				set.Judge(f)
+			}
+		})
+	}
 }
