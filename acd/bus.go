@@ -1,6 +1,9 @@
 package acd
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // A Message is one keyed record on a topic.
 type Message struct {
@@ -37,4 +40,13 @@ type Stretch struct {
 	Messages     []Message
 	// Skipped means that messages before these may have gone unread.
 	Skipped bool
+}
+
+// A Delivery is one record for a member of a consumer group.
+type Delivery struct {
+	Value []byte
+	// Sent is its timestamp, which its producer chose.
+	Sent time.Time
+	// Imported means that another system sent it.
+	Imported bool
 }

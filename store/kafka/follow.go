@@ -25,9 +25,9 @@ func (b *Bus) FollowAssignments(ctx context.Context, deliver func(acd.Message), 
 	b.follow(ctx, assignmentsTopic(), listening, func(r *reader, late bool) {
 		// Whatever a partition holds that appears later was published after we began.
 		r.skipOld = !late
-		r.deliver = func(messages []acd.Message, _ bool) {
-			for _, m := range messages {
-				deliver(m)
+		r.deliver = func(records []record, _ bool) {
+			for _, rec := range records {
+				deliver(rec.Message)
 			}
 		}
 	})
@@ -39,8 +39,8 @@ func (b *Bus) FollowEvents(ctx context.Context, marks map[string]string, deliver
 	b.follow(ctx, eventsTopic(), listening, func(r *reader, _ bool) {
 		stream := "kafka/" + strconv.Itoa(r.partition)
 		r.place, r.wary = parsePlace(marks[stream]), true
-		r.deliver = func(messages []acd.Message, skipped bool) {
-			deliver(acd.Stretch{Stream: stream, Mark: r.place.String(), Messages: messages, Skipped: skipped})
+		r.deliver = func(records []record, skipped bool) {
+			deliver(acd.Stretch{Stream: stream, Mark: r.place.String(), Messages: messagesOf(records), Skipped: skipped})
 		}
 	})
 	return nil

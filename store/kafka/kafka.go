@@ -41,6 +41,8 @@ type Options struct {
 	// SASLMechanism is plain, scram-sha-256, scram-sha-512, or empty for none.
 	SASLMechanism      string
 	Username, Password string
+	// Cluster says that the topics of clustered analytics are in use.
+	Cluster bool
 	// Log may be nil.
 	Log *zap.Logger
 }
@@ -51,6 +53,7 @@ type Bus struct {
 	// behind events or a fetch.
 	client    *kafkago.Client
 	transport *kafkago.Transport
+	brokers   []string
 	log       *zap.Logger
 	life      context.Context
 	end       context.CancelFunc
@@ -78,7 +81,7 @@ func Open(o Options) (*Bus, error) {
 			return nil, err
 		}
 	}
-	b := &Bus{log: cmp.Or(o.Log, zap.NewNop())}
+	b := &Bus{brokers: o.Brokers, log: cmp.Or(o.Log, zap.NewNop())}
 	b.life, b.end = context.WithCancel(context.Background())
 	b.transport = &kafkago.Transport{
 		ClientID:       "holdfast",
@@ -88,6 +91,9 @@ func Open(o Options) (*Bus, error) {
 		MetadataTopics: []string{EventsTopic, AssignmentsTopic},
 		TLS:            secure,
 		SASL:           mechanism,
+	}
+	if o.Cluster {
+		b.transport.MetadataTopics = append(b.transport.MetadataTopics, ImportsTopic, FindingsTopic, PointsTopic)
 	}
 	b.client = &kafkago.Client{Addr: kafkago.TCP(o.Brokers...), Transport: b.transport, Timeout: eventsTimeout}
 	return b, nil

@@ -26,17 +26,17 @@ const (
 
 // PublishEvents implements acd.Bus.
 func (b *Bus) PublishEvents(ctx context.Context, events []acd.Message) error {
-	return b.publish(ctx, eventsTopic(), events)
+	return b.publish(ctx, eventsTopic(), events, spread)
 }
 
 // PublishAssignments implements acd.Bus.
 func (b *Bus) PublishAssignments(ctx context.Context, assignments []acd.Message) error {
-	return b.publish(ctx, assignmentsTopic(), assignments)
+	return b.publish(ctx, assignmentsTopic(), assignments, spread)
 }
 
 // publish sends a partition's next batch only once the one before is durable.
 // So whichever attempts reach the log, and however late, the first copies are in order.
-func (b *Bus) publish(ctx context.Context, t topic, messages []acd.Message) error {
+func (b *Bus) publish(ctx context.Context, t topic, messages []acd.Message, deal func([]acd.Message, int) map[int][]acd.Message) error {
 	if len(messages) == 0 {
 		return nil
 	}
@@ -48,7 +48,7 @@ func (b *Bus) publish(ctx context.Context, t topic, messages []acd.Message) erro
 	}
 	errs := make([]error, partitions)
 	var writers sync.WaitGroup
-	for partition, share := range spread(messages, partitions) {
+	for partition, share := range deal(messages, partitions) {
 		writers.Go(func() {
 			for len(share) > 0 && errs[partition] == nil {
 				n := batchLength(share)

@@ -30,10 +30,11 @@ type reader struct {
 	client    *kafkago.Client
 	topic     string
 	partition int
-	// deliver is called once place has moved past the messages.
-	deliver func(messages []acd.Message, skipped bool)
+	// deliver is called once place has moved past the records.
+	deliver func(records []record, skipped bool)
 	skipOld bool // start at the end
 	wary    bool // check the place after being held up, which costs a delay
+	grouped bool // the first place is a consumer group's offset, and the topic may be another system's
 	place   place
 }
 
@@ -59,6 +60,13 @@ func parsePlace(mark string) (p place) {
 type record struct {
 	acd.Message
 	offset, millis int64
+}
+
+func messagesOf(records []record) (messages []acd.Message) {
+	for _, r := range records {
+		messages = append(messages, r.Message)
+	}
+	return messages
 }
 
 // after returns the place that follows the record.
@@ -102,7 +110,7 @@ func (r *reader) findPlace(ctx context.Context) error {
 		if len(records) == 0 {
 			return errNoRecord
 		}
-		if after := records[0].after(); r.skipOld || after == r.place {
+		if after := records[0].after(); r.skipOld || after == r.place || r.grouped && r.place.last == 0 {
 			found = after
 		}
 	}
@@ -124,15 +132,14 @@ func (r *reader) read(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if r.grouped && len(records) == 0 { // A transaction's marker ends a fetch at once, and is no record.
+			pause(ctx, fetchWait-time.Since(asked))
+		}
 		if before = asked; len(records) == 0 || r.place.next != from.next {
 			continue
 		}
-		messages := make([]acd.Message, len(records))
-		for i, rec := range records {
-			messages[i] = rec.Message
-		}
 		r.place = records[len(records)-1].after()
-		r.deliver(messages, false)
+		r.deliver(records, false)
 	}
 }
 
