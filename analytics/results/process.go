@@ -103,22 +103,35 @@ func (s *Store) process(ctx context.Context, inputs []Input, marks map[string]st
 			return nil, err
 		}
 	}
-	err := s.db.Write(ctx, func(t *database.Tx) error {
-		for _, tenant := range slices.Sorted(maps.Keys(items)) { // One order, so that writers cannot deadlock.
-			w, err := s.writer(ctx, t, tenant, settings[tenant])
-			if err == nil {
-				err = w.add(items[tenant])
+	write := func(tenants []string, letters []DeadLetter, marks map[string]string) error {
+		var all []*item
+		for _, tenant := range tenants {
+			all = append(all, items[tenant]...)
+		}
+		return s.writeItems(ctx, all, func(t *database.Tx) error {
+			for _, tenant := range tenants {
+				w, err := s.writer(ctx, t, tenant, settings[tenant])
+				if err == nil {
+					err = w.add(items[tenant])
+				}
+				if err != nil {
+					return err
+				}
 			}
-			if err != nil {
+			if err := bury(t, letters); err != nil {
 				return err
 			}
+			return putMarks(t, marks)
+		})
+	}
+	tenants := slices.Sorted(maps.Keys(items)) // One order, so that writers cannot deadlock.
+	// A cluster's nodes would work one at a time if each held every tenant's lock.
+	for ; s.Outbox != nil && len(tenants) > 1; tenants = tenants[1:] {
+		if err := write(tenants[:1], nil, nil); err != nil {
+			return nil, err
 		}
-		if err := bury(t, letters); err != nil {
-			return err
-		}
-		return putMarks(t, marks)
-	})
-	if err != nil {
+	}
+	if err := write(tenants, letters, marks); err != nil {
 		return nil, err
 	}
 	s.count(outcomes)

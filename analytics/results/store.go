@@ -30,6 +30,8 @@ type Options struct {
 	// History shares its database and its erasures. It must not have been written to yet.
 	History  *history.DB
 	Pipeline *pipeline.Pipeline
+	// Outbox is nil but in a cluster.
+	Outbox Outbox
 	// Log and Metrics may be nil.
 	Log     *zap.Logger
 	Metrics prometheus.Registerer

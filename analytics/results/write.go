@@ -8,7 +8,6 @@ import (
 
 	"holdfast/analytics/database"
 	"holdfast/analytics/finding"
-	"holdfast/analytics/series"
 	"holdfast/routing"
 )
 
@@ -75,7 +74,7 @@ func (w *writer) addFresh(fresh []*item, all map[string]*item) (map[string]*item
 	if err := w.put(fresh, func(*item) bool { return true }); err != nil {
 		return nil, err
 	}
-	if err := series.Added(w.Tx, w.tenant, plain(fresh)); err != nil {
+	if err := w.noteAdded(plain(fresh)); err != nil {
 		return nil, err
 	}
 	if err := w.raise(fresh); err != nil {
