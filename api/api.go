@@ -27,6 +27,7 @@ import (
 	"holdfast/acd"
 	"holdfast/analytics/history"
 	"holdfast/analytics/results"
+	"holdfast/analytics/series"
 	"holdfast/api/console"
 	"holdfast/chat"
 	"holdfast/plugin"
@@ -50,8 +51,9 @@ type Options struct {
 	Log     *zap.Logger
 	// History is nil where it is off.
 	History *history.DB
-	// Results is nil where History is.
+	// Results and Series are nil where History is.
 	Results *results.Store
+	Series  *series.Store
 	// Starting, if set, says that the process has yet to store its token and configuration.
 	Starting func() bool
 	// Webhooks checks URLs and sends test events. If it is nil, only public addresses pass.
@@ -115,6 +117,7 @@ func Handler(o Options) http.Handler {
 		s.floorRoutes()
 		s.historyRoutes()
 		s.reportRoutes()
+		s.seriesRoutes()
 		s.resultRoutes()
 		s.webhookRoutes()
 		s.workbenchRoutes()

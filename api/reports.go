@@ -44,6 +44,17 @@ var intervals = map[string]time.Duration{"15m": 15 * time.Minute, "30m": 30 * ti
 // in memory until its client has it, in a process that may be routing calls.
 const maxLargeReports = 2
 
+// holdLargeReport takes one of their places until the request ends.
+func (s *server) holdLargeReport(ctx context.Context) error {
+	select {
+	case s.largeReports <- struct{}{}:
+		context.AfterFunc(ctx, func() { <-s.largeReports })
+		return nil
+	default:
+		return tooSoon("other large reports are being sent", 5*time.Second)
+	}
+}
+
 func (s *server) reportRoutes() {
 	report(s, "queues", "by queue", s.queueReport, queuesCSV)
 	report(s, "agents", "by agent", s.agentReport, agentsCSV)
@@ -111,11 +122,8 @@ func (s *server) intervalReport(ctx context.Context, in *intervalsRequest) (hist
 	}
 	queues := cmp.Or(len(q.Queues), len(q.Config.Queues))
 	if in.ByQueue && queues*int(q.To.Sub(q.From)/intervals[in.Interval]) > history.MaxIntervals {
-		select {
-		case s.largeReports <- struct{}{}:
-			context.AfterFunc(ctx, func() { <-s.largeReports })
-		default:
-			return history.IntervalReport{}, tooSoon("other large reports are being sent", 5*time.Second)
+		if err := s.holdLargeReport(ctx); err != nil {
+			return history.IntervalReport{}, err
 		}
 	}
 	return s.History.Intervals(ctx, q, intervals[in.Interval], in.ByQueue)

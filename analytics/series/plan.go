@@ -97,7 +97,7 @@ type state struct {
 // sourceOf says where a window is, unless it is better read as shorter ones.
 func (p planner) sourceOf(w state) (s source, whole bool) {
 	switch {
-	case p.sent.has(w):
+	case p.sent.has(w) && (w.span < day || w.rolled == 0): // VictoriaMetrics would add a whole day up from its minutes.
 		return fromVictoria, true
 	case w.rolled == 1:
 		return fromPoints, true

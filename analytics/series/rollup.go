@@ -31,14 +31,15 @@ func (s *Store) Keep(ctx context.Context, service *acd.Service) error {
 	service.EachTenant(ctx, func(t *acd.Tenant) {
 		t.InTurn(ctx, "series", func(ctx context.Context) {
 			for said := ""; ; {
+				began := time.Now()
 				if err := s.RollUp(ctx, t.Name(), t.Now().Add(-grace)); err == nil {
 					said = ""
 				} else if err.Error() != said && ctx.Err() == nil {
 					said = err.Error()
 					s.Log.Warn("series are yet to be rolled up, so queries are slower", zap.String("tenant", t.Name()), zap.Error(err))
 				}
-				select {
-				case <-time.After(rollInterval):
+				select { // A trickle of old events keeps a whole day stale, and must not keep a core busy.
+				case <-time.After(rollInterval + min(4*time.Since(began), time.Minute)):
 				case <-ctx.Done():
 					return
 				}

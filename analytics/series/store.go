@@ -3,12 +3,16 @@ package series
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"go.uber.org/zap"
 
 	"holdfast/analytics/database"
 )
+
+// maxAsking bounds the memory of queries, and leaves some of the database's connections to alerts and reports.
+const maxAsking, maxWait = 3, 30 * time.Second
 
 // Options says where series are kept.
 type Options struct {
@@ -23,6 +27,8 @@ type Store struct {
 	Options
 	cache *cache
 	watch watch
+	// asking has a place for each query that is being answered.
+	asking chan struct{}
 }
 
 // New does not wait for the database.
@@ -30,7 +36,19 @@ func New(o Options) *Store {
 	if o.Log == nil {
 		o.Log = zap.NewNop()
 	}
-	return &Store{Options: o, cache: newCache()}
+	return &Store{Options: o, cache: newCache(), asking: make(chan struct{}, maxAsking)}
+}
+
+// admit waits for a place, and returns what frees it.
+func (s *Store) admit(ctx context.Context) (leave func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, maxWait)
+	defer cancel()
+	select {
+	case s.asking <- struct{}{}:
+		return func() { <-s.asking }, nil
+	case <-ctx.Done():
+		return nil, fmt.Errorf("%w: %w", database.ErrUnavailable, ctx.Err())
+	}
 }
 
 // A budget is how many more rows a reading may hold.
@@ -64,6 +82,11 @@ func (s *Store) read(ctx context.Context, sel Selection, edges []time.Time, step
 	if err := sel.check(); err != nil {
 		return reading{}, err
 	}
+	leave, err := s.admit(ctx)
+	if err != nil {
+		return reading{}, err
+	}
+	defer leave()
 	sel = sel.storable()
 	r, err := s.readWith(ctx, sel, edges, step, s.progress(ctx))
 	if errors.Is(err, errVictoria) && ctx.Err() == nil {

@@ -24,8 +24,13 @@ type RisingTerm struct {
 
 // risingTerms reads findings, and nothing is kept of it: terms are customers' words, which an erasure must reach.
 func (s *Store) risingTerms(ctx context.Context, v, baseline View) ([]RisingTerm, error) {
+	leave, err := s.admit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	rising := []RisingTerm{}
-	err := s.DB.Read(ctx, func(tx *database.Tx) error {
+	err = s.DB.Read(ctx, func(tx *database.Tx) error {
 		now, err := countTerms(tx, v)
 		if err != nil {
 			return err

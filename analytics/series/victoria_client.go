@@ -12,17 +12,17 @@ import (
 	"time"
 )
 
-const (
-	// victoriaTimeout leaves time to ask the database instead.
-	victoriaTimeout = 5 * time.Second
-	// maxAnswer holds MaxPoints.
-	maxAnswer = 64 << 20
-)
+// maxAnswer holds MaxPoints.
+const maxAnswer = 64 << 20
 
 var errVictoria = errors.New("VictoriaMetrics")
 
 // Victoria reads what the stream job has written to a VictoriaMetrics.
-type Victoria struct{ base *url.URL }
+type Victoria struct {
+	base *url.URL
+	// Timeout is for each request. It starts short enough to leave time for asking the database instead.
+	Timeout time.Duration
+}
 
 // NewVictoria takes the server's HTTP address, with any user and password.
 func NewVictoria(address string) (*Victoria, error) {
@@ -30,7 +30,7 @@ func NewVictoria(address string) (*Victoria, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" { // The error may quote a password.
 		return nil, errors.New("the URL is not like http://HOST:8428")
 	}
-	return &Victoria{base}, nil
+	return &Victoria{base, 5 * time.Second}, nil
 }
 
 // A sample is a time in seconds, and a value.
@@ -68,7 +68,7 @@ func (v *Victoria) post(ctx context.Context, path string, form url.Values) (body
 			err = fmt.Errorf("%w: %w", errVictoria, err)
 		}
 	}()
-	ctx, cancel := context.WithTimeout(ctx, victoriaTimeout)
+	ctx, cancel := context.WithTimeout(ctx, v.Timeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, v.base.JoinPath(path).String(), strings.NewReader(form.Encode()))
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"holdfast/analytics/history"
 	"holdfast/analytics/pipeline"
 	"holdfast/analytics/results"
+	"holdfast/analytics/series"
 	"holdfast/api"
 	"holdfast/api/client"
 	"holdfast/chat"
@@ -100,6 +101,7 @@ func New(t testing.TB) *Server {
 	t.Cleanup(func() { require.NoError(t, past.Close()) })
 	s.Options = api.Options{Service: service, Chats: chat.New(service, registry), History: past, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
 	s.Options.Results = results.New(results.Options{History: past, Pipeline: pipeline.New(pipeline.Options{Settings: pipeline.SettingsOf(service)}), Metrics: registry})
+	s.Options.Series = series.New(series.Options{DB: past.Database})
 	listener := httptest.NewServer(api.Handler(s.Options))
 	t.Cleanup(listener.Close)
 	s.URL, s.Admin = listener.URL, &client.Client{URL: listener.URL, Token: AdminSecret}

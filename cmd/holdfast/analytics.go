@@ -29,5 +29,6 @@ func (p *process) runAnalytics(ctx context.Context) error {
 	group.Go(func() error { return p.history.Keep(ctx, p.service) })
 	group.Go(func() error { return p.results.Feed(ctx, p.service) })
 	group.Go(func() error { return p.results.Tend(ctx, p.service) })
+	group.Go(func() error { return p.series.Keep(ctx, p.service) })
 	return group.Wait()
 }

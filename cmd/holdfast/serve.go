@@ -21,6 +21,7 @@ import (
 	"holdfast/acd"
 	"holdfast/analytics/history"
 	"holdfast/analytics/results"
+	"holdfast/analytics/series"
 	"holdfast/api"
 	"holdfast/chat"
 	"holdfast/esl"
@@ -71,8 +72,9 @@ type process struct {
 	proxies  []netip.Prefix
 	// history is nil where it is off, or no role needs it.
 	history *history.DB
-	// results is nil where history is.
+	// results and series are nil where history is.
 	results *results.Store
+	series  *series.Store
 	// esl is nil without the esl role, and pprof without its flag.
 	esl, http, pprof net.Listener
 	// verify waits until the store is known to be suitable.
@@ -115,7 +117,7 @@ func (p *process) open() (err error) {
 		ID: host + "-" + uuid.NewString()[:8], Node: p.has("esl"), Worker: p.has("worker"),
 		Backlog: p.backlog, Switches: p.switches, UsualEntry: esl.UsualEntry, Log: p.log, Metrics: p.registry,
 	}
-	if err := errors.Join(p.openStore(&options), p.openBus(&options), p.openHistory()); err != nil {
+	if err := errors.Join(p.openStore(&options), p.openBus(&options), p.openHistory(), p.openSeries()); err != nil {
 		return err
 	}
 	p.openTracing(&options)
@@ -252,7 +254,7 @@ func (p *process) handler() http.Handler {
 	return api.Handler(api.Options{
 		Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
 		Webhooks: p.webhooks, RequestsPerMinute: p.requestsPerMinute,
-		History: p.history, Results: p.results,
+		History: p.history, Results: p.results, Series: p.series,
 		Chats: p.chats, EraseReplies: gateway.Erase,
 	})
 }
