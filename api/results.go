@@ -88,6 +88,7 @@ func (s *server) resultRoutes() {
 	route(s, supervisors, "GET /v1/analytics/examples", "list-examples", "List the messages of a topic, a term or a rule, newest first", s.listExamples)
 	route(s, watchers, "GET /v1/analytics/events/{id}", "trace-event", "Get all that an event produced", s.traceEvent)
 	route(s, admins, "POST /v1/analytics/replay", "replay", "Take one step of reprocessing the past by today's settings", s.replayStep)
+	s.ruleRoutes()
 }
 
 // resultProblem returns nil for an error that is not of these routes.
