@@ -81,21 +81,52 @@ type Reply struct {
 	Body   []byte
 }
 
-// Do makes a call. Its error never quotes the URL, which may hold a key.
+// Do makes a call, and reads all of its answer.
 func (p *Place) Do(request *http.Request) (Reply, error) {
-	ctx, cancel := context.WithTimeoutCause(request.Context(), p.limits.Timeout, ErrLate)
-	defer cancel()
-	response, err := cmp.Or(p.client.Transport, http.DefaultTransport).RoundTrip(request.WithContext(ctx))
+	response, err := p.Open(request)
 	if err != nil {
-		return Reply{}, cmp.Or(context.Cause(ctx), err)
+		return Reply{}, err
 	}
 	defer func() { _ = response.Body.Close() }() // All that matters has been read.
-	body, err := io.ReadAll(io.LimitReader(response.Body, int64(p.limits.MaxReply)+1))
-	switch {
-	case err != nil:
-		return Reply{}, cmp.Or(context.Cause(ctx), err)
-	case len(body) > p.limits.MaxReply:
-		return Reply{}, fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, p.limits.MaxReply)
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return Reply{}, err
 	}
 	return Reply{response.StatusCode, body}, nil
+}
+
+// Open makes a call whose answer is read as it comes, within the same limits. No error quotes the URL, which may hold a key.
+func (p *Place) Open(request *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithTimeoutCause(request.Context(), p.limits.Timeout, ErrLate)
+	response, err := cmp.Or(p.client.Transport, http.DefaultTransport).RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		defer cancel()
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	response.Body = &bounded{body: response.Body, ctx: ctx, cancel: cancel, limit: p.limits.MaxReply}
+	return response, nil
+}
+
+// A bounded body fails at its call's deadline, or past its limit.
+type bounded struct {
+	body        io.ReadCloser
+	ctx         context.Context
+	cancel      context.CancelFunc
+	read, limit int
+}
+
+func (b *bounded) Read(into []byte) (int, error) {
+	n, err := b.body.Read(into)
+	switch b.read += n; {
+	case b.read > b.limit:
+		return 0, fmt.Errorf("%w: the limit is %d bytes", ErrTooLarge, b.limit)
+	case err != nil && !errors.Is(err, io.EOF):
+		err = cmp.Or(context.Cause(b.ctx), err)
+	}
+	return n, err
+}
+
+func (b *bounded) Close() error {
+	defer b.cancel()
+	return b.body.Close()
 }
