@@ -29,6 +29,7 @@ import (
 	"holdfast/analytics/results"
 	"holdfast/analytics/series"
 	"holdfast/api/console"
+	"holdfast/assist"
 	"holdfast/chat"
 	"holdfast/plugin"
 	"holdfast/ticket"
@@ -54,6 +55,8 @@ type Options struct {
 	// Results and Series are nil where History is.
 	Results *results.Store
 	Series  *series.Store
+	// Assist is nil where no model helps.
+	Assist *assist.Service
 	// Starting, if set, says that the process has yet to store its token and configuration.
 	Starting func() bool
 	// Webhooks checks URLs and sends test events. If it is nil, only public addresses pass.
@@ -78,6 +81,8 @@ type server struct {
 	finding chan struct{}
 	boards  boards
 	rates   rates
+	// lines has, by pattern, a place for each keyed request that may be at the store.
+	lines map[string]chan struct{}
 	// largeReports has a place for each that may be in memory.
 	largeReports chan struct{}
 	tickets      *ticket.Register
@@ -89,7 +94,7 @@ func Handler(o Options) http.Handler {
 	s := &server{
 		Options: o, mux: http.NewServeMux(), parsing: make(chan struct{}, 1), importing: make(chan struct{}, 1),
 		audiences: map[string]audience{}, hashers: newHashers(), finding: make(chan struct{}, 1),
-		largeReports: make(chan struct{}, maxLargeReports),
+		largeReports: make(chan struct{}, maxLargeReports), lines: map[string]chan struct{}{},
 	}
 	config := huma.DefaultConfig("Holdfast", o.Version)
 	// The docs page would load from a CDN, and the hooks would add a $schema to every body.
@@ -121,6 +126,7 @@ func Handler(o Options) http.Handler {
 		s.resultRoutes()
 		s.webhookRoutes()
 		s.workbenchRoutes()
+		s.assistRoutes()
 		s.mcpRoutes()
 		console.Register(s.mux)
 	}
@@ -151,7 +157,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if r.Method != http.MethodPost || r.Header.Get(idempotencyHeader) == "" || s.audiences[pattern].public() || pattern == mcpPattern {
 		s.mux.ServeHTTP(w, r)
-	} else if err := s.once(w, r); err != nil {
+	} else if err := s.once(w, r, pattern); err != nil {
 		s.refuse(w, pattern, err)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"holdfast/acd"
 	"holdfast/analytics/history"
+	"holdfast/assist"
 	"holdfast/routing"
 )
 
@@ -49,6 +50,7 @@ type ErasureRequest struct {
 type Erasure struct {
 	history.Erasure
 	Tickets int `json:"tickets" doc:"How many were deleted, with their comments."`
+	Jobs    int `json:"jobs" doc:"How many of the model's were deleted."`
 }
 
 type erasureRequest struct {
@@ -252,8 +254,12 @@ func (s *server) eraseCustomer(ctx context.Context, in *erasureRequest) (*reply[
 			return nil, err
 		}
 	}
+	jobs, err := assist.Erase(ctx, p.tenant, customer)
+	if err != nil {
+		return nil, err
+	}
 	tickets, err := s.tickets.Erase(ctx, p.tenant, customer)
-	return &reply[Erasure]{Erasure{done, tickets}}, err
+	return &reply[Erasure]{Erasure{done, tickets, jobs}}, err
 }
 
 func (s *server) listAudit(ctx context.Context, in *auditRequest) (*reply[List[history.AuditEntry]], error) {

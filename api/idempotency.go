@@ -17,6 +17,7 @@ import (
 
 const (
 	idempotencyHeader = "Idempotency-Key"
+	replayedHeader    = "Idempotent-Replayed"
 	maxKeyLength      = 255
 	// keyLife is short because every process keeps every key in memory.
 	keyLife = time.Hour
@@ -42,6 +43,8 @@ type attempt struct {
 	// Over means that no Answer will come but the one that it has.
 	Over   bool   `json:"over,omitempty"`
 	Answer []byte `json:"answer,omitempty"`
+	// Made is the id of what the request made, if its route answers repeats itself.
+	Made string `json:"made,omitempty"`
 }
 
 func (a attempt) running(now time.Time) bool { return !a.Over && now.Sub(a.Began) < attemptLife }
@@ -61,10 +64,28 @@ type keyed struct {
 	vault        vault
 	account, key string
 	attempt      attempt
+	// made is what the request is making, or what it made the first time if it is a repeat.
+	made   string
+	repeat bool
+}
+
+type keyedKey struct{}
+
+// makes is for a route whose one change makes something that outlives its request, such as a job. The id is stored
+// in that very commit, so no crash can lose it. A repeat then reaches the route, and gets the first id from here.
+func makes(ctx context.Context, id string) (first string, repeat bool, err error) {
+	k, has := ctx.Value(keyedKey{}).(*keyed)
+	if !has {
+		return "", false, invalid(errors.New("this needs an Idempotency-Key header, so that a repeat costs nothing"))
+	}
+	if !k.repeat {
+		k.made = id
+	}
+	return k.made, k.repeat, nil
 }
 
 // once serves a request unless its key has been used, and then gives the answer that it had.
-func (s *server) once(w http.ResponseWriter, r *http.Request) error {
+func (s *server) once(w http.ResponseWriter, r *http.Request, pattern string) error {
 	ctx, key := r.Context(), r.Header.Get(idempotencyHeader)
 	if len(key) > maxKeyLength {
 		return invalid(fmt.Errorf("%s is longer than %d bytes", idempotencyHeader, maxKeyLength))
@@ -83,10 +104,24 @@ func (s *server) once(w http.ResponseWriter, r *http.Request) error {
 	k.key = fmt.Sprintf("%s%x", k.account, k.vault.seal("key")[:16])
 	k.attempt = attempt{ID: rand.Text(), Request: k.vault.seal(r.URL.EscapedPath() + "?" + r.URL.Query().Encode() + "\n" + string(body))}
 
+	if line := s.lines[pattern]; line != nil {
+		select {
+		case line <- struct{}{}:
+			defer func() { <-line }()
+		case <-ctx.Done():
+			return acd.ErrUnavailable
+		}
+	}
+	ctx = context.WithValue(ctx, keyedKey{}, &k)
 	earlier, err := k.claim(ctx)
 	switch {
 	case err != nil:
 		return err
+	case earlier != nil && earlier.Made != "":
+		k.made, k.repeat = earlier.Made, true
+		w.Header().Set(replayedHeader, "true")
+		s.mux.ServeHTTP(w, r.WithContext(ctx))
+		return nil
 	case earlier != nil:
 		return k.vault.replay(w, earlier.Answer)
 	}
@@ -154,7 +189,7 @@ func (k *keyed) ride(tx *acd.Tx) error {
 	if held.ID != k.attempt.ID {
 		return errUnderWay
 	}
-	held.Done = true
+	held.Done, held.Over, held.Made = true, k.made != "", k.made
 	return k.put(tx, held)
 }
 
@@ -164,7 +199,7 @@ func (k *keyed) finish(ctx context.Context, answer *recorder) {
 	_ = k.tenant.Transact(ctx, func(tx *acd.Tx) error { // If this fails, the attempt runs out, and the tenant has logged why.
 		held, _ := attempts.Get(tx.Rows, k.key)
 		switch {
-		case held.ID != k.attempt.ID:
+		case held.ID != k.attempt.ID || held.Over:
 			return nil
 		case !held.Done && answer.Status >= http.StatusBadRequest:
 			return attempts.PutUntil(tx, k.key, attempt{}, tx.Rows.Now()) // A deletion would leave a tombstone.

@@ -29,7 +29,7 @@ func (s *server) problem(operation string, err error) error {
 	if _, known := errors.AsType[huma.StatusError](err); known {
 		return err
 	}
-	if problem := cmp.Or(s.historyProblem(err), s.resultProblem(err), seriesProblem(err), workbenchProblem(err)); problem != nil {
+	if problem := cmp.Or(s.historyProblem(err), s.resultProblem(err), seriesProblem(err), workbenchProblem(err), assistProblem(err)); problem != nil {
 		return problem
 	}
 	switch {

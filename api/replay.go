@@ -73,7 +73,7 @@ func (v vault) replay(w http.ResponseWriter, locked []byte) error {
 		return huma.Error409Conflict("the request with this Idempotency-Key was carried out, but its answer was not kept")
 	}
 	maps.Copy(w.Header(), answer.Headers)
-	w.Header().Set("Idempotent-Replayed", "true")
+	w.Header().Set(replayedHeader, "true")
 	w.WriteHeader(answer.Status)
 	_, _ = w.Write(answer.Body) // If this fails, the client has gone.
 	return nil

@@ -22,6 +22,7 @@ import (
 	"holdfast/analytics/series"
 	"holdfast/api"
 	"holdfast/api/client"
+	"holdfast/assist"
 	"holdfast/chat"
 	"holdfast/store/sqlite"
 )
@@ -78,6 +79,7 @@ func (s *Server) Peer(t testing.TB) api.Options {
 	options.ID, options.Metrics = rand.Text(), prometheus.NewRegistry()
 	peer.Service = acd.New(options)
 	peer.Chats = chat.New(peer.Service, options.Metrics)
+	peer.Assist = assist.New(assist.Defaults(), peer.Service, peer.Chats.Library, options.Metrics)
 	done := make(chan error)
 	go func() { done <- peer.Service.Run(t.Context()) }()
 	t.Cleanup(func() { require.NoError(t, <-done) })
@@ -102,6 +104,7 @@ func New(t testing.TB) *Server {
 	s.Options = api.Options{Service: service, Chats: chat.New(service, registry), History: past, Metrics: registry, REST: true, Version: "test", Log: zap.NewNop()}
 	s.Options.Results = results.New(results.Options{History: past, Pipeline: pipeline.New(pipeline.Options{Settings: pipeline.SettingsOf(service)}), Metrics: registry})
 	s.Options.Series = series.New(series.Options{DB: past.Database})
+	s.Options.Assist = assist.New(assist.Defaults(), service, s.Options.Chats.Library, registry) // It takes jobs, and runs none.
 	listener := httptest.NewServer(api.Handler(s.Options))
 	t.Cleanup(listener.Close)
 	s.URL, s.Admin = listener.URL, &client.Client{URL: listener.URL, Token: AdminSecret}

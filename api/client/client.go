@@ -45,6 +45,8 @@ type request struct {
 	query       url.Values
 	contentType string
 	body        []byte
+	// key is the Idempotency-Key.
+	key string
 }
 
 func to(method string, path ...string) request { return request{method: method, path: path} }
@@ -89,6 +91,9 @@ func (c *Client) open(ctx context.Context, r request) (io.ReadCloser, error) {
 	req.Header.Set("Authorization", "Bearer "+c.Token)
 	if r.contentType != "" {
 		req.Header.Set("Content-Type", r.contentType)
+	}
+	if r.key != "" {
+		req.Header.Set("Idempotency-Key", r.key)
 	}
 	transport := c.HTTP
 	if transport == nil {

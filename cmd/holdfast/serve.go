@@ -23,6 +23,7 @@ import (
 	"holdfast/analytics/results"
 	"holdfast/analytics/series"
 	"holdfast/api"
+	"holdfast/assist"
 	"holdfast/chat"
 	"holdfast/esl"
 	"holdfast/gateway"
@@ -70,6 +71,8 @@ type process struct {
 	node     *esl.Node
 	webhooks *webhook.Client
 	proxies  []netip.Prefix
+	// assist is nil where no model helps.
+	assist *assist.Service
 	// history is nil where it is off, or no role needs it.
 	history *history.DB
 	// results and series are nil where history is.
@@ -125,6 +128,9 @@ func (p *process) open() (err error) {
 	p.closers = append(p.closers, p.webhooks.Close)
 	p.openAnalytics()
 	p.chats, p.proxies = chat.New(p.service, p.registry), proxies
+	if err := p.openAssist(); err != nil {
+		return err
+	}
 	p.node = &esl.Node{Service: p.service, Allow: allowed, MaxCalls: p.maxCalls, Log: p.log, Metrics: p.registry}
 	if len(addresses) == 0 { // Nobody else could see these conversations end.
 		p.node.Linger = p.drain
@@ -220,6 +226,9 @@ func (p *process) run(ctx context.Context) error {
 		if p.has("analytics") && p.history != nil {
 			group.Go(func() error { return p.runAnalytics(lasting) })
 		}
+		if p.assist != nil { // It stops as the process begins to drain, so that another takes over at once.
+			group.Go(func() error { return p.assist.Run(ctx) })
+		}
 		return p.start(ctx)
 	})
 	if p.has("worker") {
@@ -255,7 +264,7 @@ func (p *process) handler() http.Handler {
 		Service: p.service, Metrics: p.registry, REST: p.has("api"), Version: version(), Log: p.log, Starting: p.starting,
 		Webhooks: p.webhooks, RequestsPerMinute: p.requestsPerMinute,
 		History: p.history, Results: p.results, Series: p.series,
-		Chats: p.chats, EraseReplies: gateway.Erase,
+		Chats: p.chats, Assist: p.assist, EraseReplies: gateway.Erase,
 	})
 }
 

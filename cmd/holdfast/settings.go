@@ -60,6 +60,7 @@ func (b *backends) switchAddresses() (addresses []esl.Address, err error) {
 // settings holds the flags of serve.
 type settings struct {
 	backends
+	model                 modelSettings
 	past                  historySettings
 	roles, eslAllow       []string
 	configFile, dataDir   string
@@ -77,6 +78,7 @@ type settings struct {
 func (s *settings) bind(flags *pflag.FlagSet) {
 	s.backends.bind(flags)
 	s.past.bind(flags)
+	s.model.bind(flags)
 	flags.StringSliceVar(&s.roles, "roles", allRoles, "what this process does")
 	flags.StringVar(&s.configFile, "config", "", "a routing configuration to apply, now and whenever it changes")
 	flags.StringVar(&s.dataDir, "data-dir", "holdfast-data", "the folder for SQLite and a generated admin token")
