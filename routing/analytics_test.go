@@ -44,3 +44,12 @@ func TestADefaultRetentionYieldsToThoseThatAreSet(t *testing.T) {
 		require.Equal(t, days(want), routing.Analytics{Retention: days(set)}.WithDefaults().Retention)
 	}
 }
+
+func TestAMenuChoiceThatLeadsToNoQueueIsInTheCallsEnding(t *testing.T) {
+	s, r := newSite(t), routing.Report{Call: routing.Call{Key: "c1", Visit: 1}}
+	observe := func(c *routing.Change) error { c.Observe(r); return nil }
+	s.do(observe)
+	r.Menu, r.Outcome, r.EndedAt = "5001/3", routing.Transferred, epoch
+	ended := s.do(observe).Events[0]
+	require.Equal(t, []string{routing.ContactEnded, "5001/3"}, []string{ended.Type, ended.Data.(routing.ContactData).Menu})
+}

@@ -16,6 +16,7 @@ import (
 	"holdfast/internal/config"
 	"holdfast/internal/telephony"
 	"holdfast/internal/testcluster"
+	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
 	"holdfast/routing"
 )
@@ -200,6 +201,21 @@ numbers: [{number: 5000, queue: tiered}, {number: 5001, queue: widening}]`)
 	})
 }
 
+// hasTopic waits until analytics has a call's joining its queue and being answered, and checks their topic.
+func (c *centre) hasTopic(call api.Contact, topic string) {
+	testserver.Until(c, "the findings of "+call.Key, func() error {
+		_, id, _ := strings.Cut(call.Key, ":")
+		found, err := c.hub.API.Conversation(c.Context(), id)
+		if err != nil || len(found.Findings) < 2 {
+			return fmt.Errorf("there are %d: %w", len(found.Findings), err)
+		}
+		for _, f := range found.Findings {
+			require.Equal(c, topic, f.Topic, f.Type)
+		}
+		return nil
+	})
+}
+
 func TestPriorityAndSkillsComeFromVariablesMenusAndSupervisors(t *testing.T) {
 	onRules(t, func(c *centre, start func(string)) {
 		outer, inner := c.site.Sound(promptHz, time.Second), c.site.Sound(sorryHz, time.Second)
@@ -222,7 +238,8 @@ numbers:
 			testswitch.HearsTone(c, chooser, step.hears)
 			require.NoError(c, chooser.Press(step.key))
 		}
-		require.Equal(c, 30.0, c.contactIs(chooser, routing.Waiting).PrioritySeconds)
+		chosen := c.contactIs(chooser, routing.Waiting)
+		require.Equal(c, 30.0, chosen.PrioritySeconds)
 		_, err := c.hub.API.Prioritise(c.Context(), c.contactIs(moved, routing.Waiting).Key, time.Hour)
 		require.NoError(c, err)
 		c.restart()
@@ -232,6 +249,7 @@ numbers:
 		for _, from := range []caller{moved, chooser, plain} {
 			c.takes(a, from).Hangup()
 		}
+		c.hasTopic(chosen, "menu 5001/2/1")
 		why, err := c.hub.API.Explain(c.Context(), c.contactIs(spanish, routing.Waiting).Key)
 		require.NoError(c, err)
 		require.Equal(c, []string{"a", "lacks_skill", "spanish: has 1, needs 2"}, []string{why.Agents[0].Agent, why.Agents[0].Why, why.Agents[0].Detail})
