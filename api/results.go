@@ -84,7 +84,7 @@ func (s *server) resultRoutes() {
 	route(s, watchers, "GET /v1/analytics/alerts", "list-quality-alerts", "List the alerts on conversations, newest first", s.listQualityAlerts)
 	route(s, supervisors, "POST /v1/analytics/alerts/{id}/acknowledge", "acknowledge-alert", "Close an alert, and the earlier ones that it stands for", s.acknowledgeAlert)
 	route(s, watchers, "GET /v1/analytics/conversations", "list-conversations", "List the chats that have a matching message, newest first", s.listConversations)
-	route(s, watchers, "GET /v1/analytics/conversations/{id}", "get-conversation", "Get the findings and alerts of a chat or a call, by its UUID", s.getConversation)
+	route(s, watchers, "GET /v1/analytics/conversations/{id}", "get-conversation", "Get the findings and alerts of a chat or a call, by its UUID or its id in another system", s.getConversation)
 	route(s, supervisors, "GET /v1/analytics/examples", "list-examples", "List the messages of a topic, a term or a rule, newest first", s.listExamples)
 	route(s, watchers, "GET /v1/analytics/events/{id}", "trace-event", "Get all that an event produced", s.traceEvent)
 	route(s, admins, "POST /v1/analytics/replay", "replay", "Take one step of reprocessing the past by today's settings", s.replayStep)

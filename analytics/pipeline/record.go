@@ -132,9 +132,7 @@ func (r *record) describe(f *finding.Finding) (reason string) {
 		f.Kind, f.Type, f.Facts.Amount = finding.Order, finding.Order, amount
 		return ""
 	}
-	if f.Contact = strings.ToLower(string(r.Conversation)); !isUUID(f.Contact) {
-		f.Contact = derive(f.Tenant, "conversation", string(r.Conversation))
-	}
+	f.Contact = ContactOf(f.Tenant, string(r.Conversation))
 	if f.Customer == "" { // As with Holdfast's own chats, an anonymous one is a customer of its own.
 		f.Customer = history.CustomerOf(f.Tenant, routing.Anonymous+":"+f.Contact)
 	}
@@ -143,6 +141,14 @@ func (r *record) describe(f *finding.Finding) (reason string) {
 		f.Kind, f.Type, f.From, f.Text = finding.Message, routing.ChatMessage, strings.ToLower(strings.TrimSpace(r.From)), r.Text
 	}
 	return ""
+}
+
+// ContactOf returns the UUID of what another system calls a conversation.
+func ContactOf(tenant, conversation string) string {
+	if id := strings.ToLower(conversation); isUUID(id) {
+		return id
+	}
+	return derive(tenant, "conversation", conversation)
 }
 
 // readTime returns zero for a time that it cannot read, or that has no zone.

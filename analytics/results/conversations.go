@@ -5,11 +5,11 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"holdfast/analytics/database"
 	"holdfast/analytics/finding"
+	"holdfast/analytics/pipeline"
 	"holdfast/routing"
 )
 
@@ -143,9 +143,9 @@ func (s *Store) Conversations(ctx context.Context, search Search) (all []Convers
 	return all, p.Next, err
 }
 
-// Conversation returns as much of one as is in the scope.
+// Conversation returns as much of one as is in the scope. It takes a UUID, or the id that another system gave.
 func (s *Store) Conversation(ctx context.Context, scope Scope, contact string) (c ConversationDetail, err error) {
-	contact = database.Name(strings.ToLower(contact))
+	contact = pipeline.ContactOf(scope.Tenant, contact)
 	err = s.db.Read(ctx, func(t *database.Tx) error {
 		items, err := loadConversations(t, scope, []string{contact})
 		if err != nil {

@@ -17,6 +17,7 @@ import (
 	"holdfast/analytics/database"
 	"holdfast/analytics/finding"
 	"holdfast/analytics/pipeline"
+	"holdfast/analytics/series"
 	"holdfast/routing"
 )
 
@@ -77,7 +78,7 @@ func TestAFindingOfFormat2IsReadWhole(t *testing.T) {
 			V: 1, ID: "e", Kind: "message", Type: "chat.message", At: monday, Due: monday.Add(time.Second), Late: true,
 			Labels: finding.Labels{Tenant: "default", Queue: "q", Agent: "a", Topic: "t"}, Contact: "u", Customer: "d", From: "agent", Text: "x p",
 			Values: map[string]float64{"late": 1}, Terms: []string{"x"}, Phrases: []string{"p"}, Rules: []string{"r"}, Alerts: []string{"r"}, Facts: finding.Facts{Sentiment: -0.5},
-		}}, must(r.store.Findings(t.Context(), r.Tenant, finding.Message, monday, monday.Add(time.Hour), 10)))
+		}}, all(r.store))
 	})
 }
 
@@ -171,6 +172,7 @@ func TestAnOrderFindsItsChatAndEarlierOrdersAnywhereInItsBatch(t *testing.T) {
 		labels := finding.Labels{Tenant: r.Tenant, Queue: "shop", Agent: "agent-7", Topic: "delivery"}
 		require.Equal(t, finding.Past{ChatAt: r.Now.Add(-39 * time.Minute), Chat: labels, Orders: 2, LastOrderAt: r.Now.Add(-20 * time.Minute)}, last.Facts.Past)
 		require.Equal(t, labels, last.Labels)
+		require.True(t, must(r.store.Conversation(t.Context(), everybody, "a")).Imported)
 	})
 }
 
@@ -188,7 +190,7 @@ func TestLabelsPastTheCapAreFoldedAndNoImportCrowdsOutTheSitesOwn(t *testing.T) 
 		require.ElementsMatch(t, []string{"shop/x/", "shop/y/", "(other)/(other)/", "shop/x/", "sales//", "sales/agent-1/", "sales/(other)/(other)"}, got)
 
 		r.Wait((labelLife + time.Hour).Seconds())
-		require.NoError(t, r.store.tidy(t.Context(), r.Tenant, r.Config, r.Now))
+		require.NoError(t, r.store.tidy(t.Context(), r.Tenant, r.Config, r.Now, new(series.Horizons)))
 		r.load(r.message("new", 0, "a", "agent", "hi", `, "agent": "z"`))
 		require.Equal(t, "z", all(r.store)[len(got)].Agent)
 	})

@@ -84,7 +84,9 @@ func TestAnErasedCustomerLeavesOnlyFiguresAndNothingBringsThemBack(t *testing.T)
 		r.store = r.open(r.newURL()) // A rebuild meets the erasure first.
 		erase()
 		require.NotRegexp(t, "(?i)zanzibar", fmt.Sprint(must(r.store.Process(t.Context(), raw(r.Events)))))
-		r.load(log...)
+		for _, line := range log { // The agent's names no customer.
+			r.load(line)
+		}
 		gone()
 
 		r.Wait(1)
@@ -107,10 +109,11 @@ func TestRetentionDeletesForGoodByTheShorterSetting(t *testing.T) {
 				r.Converse("c-2", "sales", "Timbuktu")
 				require.True(t, must(r.feed().Stopped(t.Context(), r.Tenant)))
 
+				var done series.Horizons
 				short := *r.Config
 				shorten(&short)
 				for _, config := range []*routing.Config{&short, r.Config} {
-					require.NoError(t, r.store.tidy(t.Context(), r.Tenant, config, r.Now))
+					require.NoError(t, r.store.tidy(t.Context(), r.Tenant, config, r.Now, &done))
 					r.replay(monday)
 					require.NoError(t, r.store.Take(t.Context(), acd.Batch{Events: r.Events}))
 					require.Equal(t, 2.0, r.sum(finding.Messages))

@@ -2,12 +2,10 @@ package results
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"holdfast/analytics/database"
 	"holdfast/analytics/finding"
@@ -44,15 +42,15 @@ type scanner struct {
 	items []*item
 	err   error
 
-	next      item
-	at, due   int64
-	documents [6]string
+	next            item
+	at, due, erased int64
+	documents       [6]string
 }
 
 func (s *scanner) into() []any {
 	it, d := &s.next, &s.documents
 	return []any{
-		&it.Tenant, &it.ID, &it.Kind, &it.Type, &s.at, &s.due, &it.Late, &it.erased, &it.imported,
+		&it.Tenant, &it.ID, &it.Kind, &it.Type, &s.at, &s.due, &it.Late, &s.erased, &it.imported,
 		&it.Queue, &it.Agent, &it.Topic, &it.Contact, &it.Customer, &it.From, &d[0], &d[1], &d[2], &d[3], &d[4], &d[5], &it.Text,
 	}
 }
@@ -60,6 +58,7 @@ func (s *scanner) into() []any {
 func (s *scanner) keep() {
 	it := new(s.next)
 	it.V, it.At, it.Due = finding.Version, database.Moment(s.at), database.Moment(s.due)
+	it.erased = s.erased != 0
 	for i, field := range []any{&it.Values, &it.Terms, &it.Phrases, &it.Rules, &it.Alerts, &it.Facts} {
 		if len(s.documents[i]) > len("{}") {
 			s.err = cmp.Or(s.err, json.Unmarshal([]byte(s.documents[i]), field))
@@ -101,15 +100,4 @@ func distinct(items []*item, field func(*item) string) []string {
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
-}
-
-// Findings returns a tenant's newest findings of one kind, from a time until before another. Erased ones are left out.
-func (s *Store) Findings(ctx context.Context, tenant, kind string, from, to time.Time, limit int) ([]finding.Finding, error) {
-	var items []*item
-	err := s.db.Read(ctx, func(t *database.Tx) (err error) {
-		items, err = load(t, "WHERE tenant = ? AND at >= ? AND at < ? AND kind = ? AND erased = 0 ORDER BY at DESC, id DESC LIMIT ?",
-			tenant, database.Micro(from), database.Micro(to), kind, limit)
-		return err
-	})
-	return plain(items), err
 }

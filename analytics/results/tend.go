@@ -35,8 +35,9 @@ func (s *Store) Tend(ctx context.Context, service *acd.Service) error {
 		})
 	})
 	service.EachTenant(ctx, func(t *acd.Tenant) {
+		var done series.Horizons
 		s.every(ctx, tidyInterval, "old findings are yet to be deleted", func() error {
-			return cmp.Or(s.tidy(ctx, t.Name(), t.Config(), t.Now()), s.db.Flush(ctx))
+			return cmp.Or(s.tidy(ctx, t.Name(), t.Config(), t.Now(), &done), s.db.Flush(ctx))
 		})
 	})
 	loops.Wait()
@@ -61,7 +62,8 @@ func (s *Store) every(ctx context.Context, interval time.Duration, failure strin
 }
 
 // tidy deletes what retention has passed, an hour at a time. The site's retention bounds that of analytics.
-func (s *Store) tidy(ctx context.Context, tenant string, config *routing.Config, now time.Time) error {
+// done is what the last call reached.
+func (s *Store) tidy(ctx context.Context, tenant string, config *routing.Config, now time.Time, done *series.Horizons) error {
 	configured := config != nil
 	config = cmp.Or(config, &routing.Config{})
 	kept := config.Analytics.WithDefaults().Retention
@@ -77,16 +79,19 @@ func (s *Store) tidy(ctx context.Context, tenant string, config *routing.Config,
 		if err != nil {
 			return err
 		}
+		if horizon > l.horizon { // The database may be another than last time.
+			*done = series.Horizons{}
+		}
 		horizon = max(horizon, l.horizon)
 		if err := t.Exec("DELETE FROM label_sets WHERE tenant = ? AND used < ?", tenant, database.Micro(now.Add(-labelLife))); err != nil {
 			return err
 		}
 		return t.Exec("UPDATE analytics_tenants SET horizon = ?, tended = ? WHERE tenant = ?", horizon, database.Micro(s.now()), tenant)
 	})
-	if err != nil || !configured {
+	horizons := series.Horizons{Findings: database.Moment(horizon), Minutes: before(kept.Minutes), Hours: before(kept.Hours)}
+	if err != nil || !configured || horizons == *done {
 		return err
 	}
-	horizons := series.Horizons{Findings: database.Moment(horizon), Minutes: before(kept.Minutes), Hours: before(kept.Hours)}
 	if err := series.New(series.Options{DB: s.db}).Expire(ctx, tenant, horizons); err != nil {
 		return err
 	}
@@ -95,6 +100,7 @@ func (s *Store) tidy(ctx context.Context, tenant string, config *routing.Config,
 			return err
 		}
 	}
+	*done = horizons
 	return nil
 }
 

@@ -5,7 +5,7 @@ CREATE TABLE analytics_marks (stream TEXT COLLATE "C" PRIMARY KEY, mark TEXT NOT
 -- A writer of findings locks its tenant's row. No finding before the horizon is kept. tended is when an analytics process last looked in.
 CREATE TABLE analytics_tenants (tenant TEXT COLLATE "C" PRIMARY KEY, horizon BIGINT NOT NULL, tended BIGINT NOT NULL DEFAULT 0);
 
--- terms, phrases, rules and alerts are JSON arrays, and vals and facts are JSON objects.
+-- terms, phrases, rules and alerts are JSON arrays, and vals and facts are JSON objects. erased is 0, or the time of the erasure.
 CREATE TABLE findings (
     tenant TEXT COLLATE "C" NOT NULL,
     id TEXT COLLATE "C" NOT NULL,

@@ -5,7 +5,7 @@ CREATE TABLE analytics_marks (stream TEXT PRIMARY KEY, mark TEXT NOT NULL);
 -- A writer of findings locks its tenant's row. No finding before the horizon is kept. tended is when an analytics process last looked in.
 CREATE TABLE analytics_tenants (tenant TEXT PRIMARY KEY, horizon INTEGER NOT NULL, tended INTEGER NOT NULL DEFAULT 0);
 
--- terms, phrases, rules and alerts are JSON arrays, and vals and facts are JSON objects.
+-- terms, phrases, rules and alerts are JSON arrays, and vals and facts are JSON objects. erased is 0, or the time of the erasure.
 CREATE TABLE findings (
     tenant TEXT NOT NULL,
     id TEXT NOT NULL,
