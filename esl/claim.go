@@ -3,6 +3,7 @@ package esl
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,21 +49,23 @@ func (c *call) claim() error {
 	}
 	c.state, c.who = c.nextState(previous, data), identityOf(data)
 	c.noteDoor(data)
+	c.joinAtOnce()
 	c.log = c.log.With(zap.String("tenant", c.tenant.Name()), zap.String("key", c.state.Key))
 
 	// If the state has changed since it was read, another node has come and gone, and a newer socket will know what it did.
 	unclaimed := c.caller.when(c.caller.get(varOwner)+c.caller.get(varState), unset+stored)
 	// The filter goes first, or other calls' events get in.
 	setUp := []command.Command{command.Linger{Enabled: true}, watch("Unique-ID", string(c.caller)), subscription}
-	results, err := c.conn.evalAfter(setUp,
-		unclaimed.set(varOwner+"="+c.state.Owner.Token, c.state.assignment(),
-			varQueue, varAdmit, varRecorder, varAgent, varSkills, varPriority, varTries, varBridge, varOutcome),
-		c.mine().cancel("outage"),
-		c.caller.get(varOwner))
+	inputs := slices.DeleteFunc([]string{varQueue, varAdmit, varAgent, varSkills, varPriority}, func(name string) bool { return data.variable(name) == "" })
+	claim := unclaimed.set(append(inputs, varRecorder, varTries, varBridge, varOutcome, varOwner+"="+c.state.Owner.Token, c.state.assignment())...)
+	if len(data.variable(varTries)) > 1 { // Only a later try starts that clock.
+		claim += c.mine().cancel("outage")
+	}
+	results, err := c.conn.evalAfter(setUp, claim, c.caller.get(varOwner))
 	if err != nil {
 		return err
 	}
-	if err := c.judge(results[2]); err != nil {
+	if err := c.judge(results[1]); err != nil {
 		return err
 	}
 	if previous.Visit == c.state.Visit {

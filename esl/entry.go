@@ -2,6 +2,7 @@ package esl
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"math"
 	"strconv"
@@ -9,14 +10,17 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/google/uuid"
 	"go.uber.org/zap"
 
 	"holdfast/routing"
 )
 
-// maxCallerText is how many characters of a caller's name or number are kept.
-const maxCallerText = 128
+const (
+	// maxCallerText is how many characters of a caller's name or number are kept.
+	maxCallerText = 128
+	// tokenLength tells apart the owners of one call. Each command repeats the token, and the switch reads a byte at a time.
+	tokenLength = 10
+)
 
 // nextState resumes the channel's visit, or starts the next if the caller was sent in anew.
 func (c *call) nextState(previous channelState, data *message) channelState {
@@ -28,7 +32,7 @@ func (c *call) nextState(previous channelState, data *message) channelState {
 	} else if queue != "" {
 		dialled = cmp.Or(previous.Dialled, data.detail("Caller-RDNIS"), entry)
 	}
-	owner := routing.Owner{Node: c.node.Service.ID, Token: uuid.NewString(), Claim: previous.Owner.Claim + 1}
+	owner := routing.Owner{Node: c.node.Service.ID, Token: rand.Text()[:tokenLength], Claim: previous.Owner.Claim + 1}
 	finished := previous.Outcome != "" && previous.Outcome != routing.WillCallBack || data.variable(varBridge) != ""
 	if previous.Visit > 0 && !finished && queue == "" && entry == previous.Entry {
 		previous.Owner = owner

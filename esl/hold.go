@@ -29,6 +29,9 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 	s.queue, _ = c.tenant.Config().Queue(c.state.Queue)
 	s.announceAt = time.Now().Add(s.queue.Announce.Every)
 	err := c.play(s.queue.Music, holdTone, true)
+	if err == nil { // The store is at work on the caller meanwhile.
+		_, err = c.act(c.mine().markJoined(c.state.Call, s.queue.Music))
+	}
 	for err == nil {
 		var until time.Time
 		if until, err = c.tendRings(); err != nil || c.serving != nil {

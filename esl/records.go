@@ -18,22 +18,35 @@ var cancelReasons = map[routing.Outcome]string{
 
 func epoch(at time.Time) string { return strconv.FormatInt(at.Unix(), 10) }
 
-// setText sets a variable to any text.
-func (ch channel) setText(variable, text string) string {
-	return api("uuid_setvar", string(ch), variable, api("url_decode", escape(unquoted.Replace(text))))
+// setText sets a variable to any text, and makes other assignments as set does.
+func (ch channel) setText(variable, text string, assignments ...string) string {
+	if plainID.MatchString(text) {
+		return ch.set(append(assignments, variable+"="+text)...)
+	}
+	commands := api("uuid_setvar", string(ch), variable, api("url_decode", escape(unquoted.Replace(text))))
+	if len(assignments) > 0 {
+		commands += ch.set(assignments...)
+	}
+	return commands
 }
 
 // unquoted undoes in advance what the switch does to a command's quotes and backslashes.
 var unquoted = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
-func (ch channel) markJoined(call routing.Call) string {
-	return ch.setText("cc_queue", call.Queue) + ch.set(
+// markJoined also names the music for when an agent holds the caller.
+func (ch channel) markJoined(call routing.Call, music string) string {
+	marks := ch.setText("cc_queue", call.Queue, varMusic,
 		"cc_side=member", "cc_member_uuid="+call.Channel, "cc_queue_joined_epoch="+epoch(call.JoinedAt), "cc_cause=cancel", "cc_cancel_reason=BREAK_OUT",
 		"cc_agent", "cc_record_filename", "cc_queue_answered_epoch", "cc_queue_terminated_epoch", "cc_queue_canceled_epoch")
+	if music != "" {
+		marks += ch.setText(varMusic, music)
+	}
+	return marks
 }
 
-func (ch channel) markAnswered(offer routing.Offer, at time.Time) string {
-	marks := ch.setText("cc_agent", offer.Agent) + ch.set("cc_cause=answered", "cc_cancel_reason", "cc_queue_canceled_epoch", "cc_queue_answered_epoch="+epoch(at))
+func (ch channel) markAnswered(offer routing.Offer, at time.Time, alsoSet string) string {
+	marks := ch.setText("cc_agent", offer.Agent, alsoSet,
+		"cc_cause=answered", "cc_cancel_reason", "cc_queue_canceled_epoch", "cc_queue_answered_epoch="+epoch(at))
 	if offer.Record != "" {
 		marks += ch.setText("cc_record_filename", offer.Record)
 	}

@@ -166,7 +166,7 @@ func (c *call) bridge(l *leg) error {
 	results, err := c.act(
 		c.mine().cancel("watchdog")+c.mine().set("hangup_after_bridge=true")+mark,
 		api("uuid_bridge", string(c.mine()), string(l.id)),
-		bridged.set("socket_resume=false")+bridged.markAnswered(*l.offer, c.tenant.Now()),
+		bridged.markAnswered(*l.offer, c.tenant.Now(), "socket_resume=false"),
 		bridged.record("start", l.offer.Record))
 	if err != nil {
 		return err

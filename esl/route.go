@@ -20,9 +20,37 @@ type exit struct {
 	outcome routing.Outcome
 }
 
+// entrance returns where the dialled number, or the site's dialplan, sends the caller.
+func (c *call) entrance() (number routing.Number, known bool) {
+	if c.state.Sent != "" {
+		return routing.Number{Destination: routing.Destination{Queue: c.state.Sent}}, true
+	}
+	return c.tenant.Config().Number(c.state.Entry)
+}
+
+// joinAtOnce puts a caller in their queue if no sound, menu or rule comes first, so that the claim stores that too.
+func (c *call) joinAtOnce() {
+	number, _ := c.entrance()
+	to, state := number.Destination, &c.state
+	if state.Queue != "" || state.Outcome != "" || state.Hops > maxHops || to.Queue == "" || to.Sound != "" || to.Menu != nil {
+		return
+	}
+	if c.admission(to.Queue).outcome == "" {
+		state.Heed(to)
+		state.Call = state.Joining(to.Queue, c.tenant.Now())
+	}
+}
+
+// admission has no outcome if the queue would let the caller in.
+func (c *call) admission(queue string) (out exit) {
+	current := c.tenant.Connected()
+	c.tenant.Peek(func(f *routing.Floor) { out.to, out.outcome = f.Admit(queue, c.state.Class, c.tenant.Now(), current) })
+	return out
+}
+
 // route takes the caller as far as an agent, or out of Holdfast.
 func (c *call) route(ctx context.Context) error {
-	number, known := c.tenant.Config().Number(c.state.Entry)
+	number, known := c.entrance()
 	next := exit{number.Destination, routing.Transferred}
 	switch {
 	case c.state.Outcome == routing.WillCallBack:
@@ -31,8 +59,6 @@ func (c *call) route(ctx context.Context) error {
 	case c.state.Hops > maxHops:
 		c.log.Error("the dialplan keeps sending this caller back", zap.String("dialled", c.state.Entry))
 		next, c.takeBack = exit{outcome: routing.Lost}, ""
-	case c.state.Sent != "":
-		next.to = routing.Destination{Queue: c.state.Sent}
 	case number.Action != "":
 		return c.serveAgent(ctx, number.Action)
 	case !known && c.state.Owner.Claim == 1:
@@ -98,10 +124,7 @@ func (c *call) follow(ctx context.Context, next exit) (err error) {
 			c.span("menu", began)
 			continue
 		}
-		current := c.tenant.Connected()
-		c.tenant.Peek(func(f *routing.Floor) {
-			next.to, next.outcome = f.Admit(to.Queue, c.state.Class, c.tenant.Now(), current)
-		})
+		next = c.admission(to.Queue)
 		if _, exists := c.tenant.Config().Queue(to.Queue); next.outcome == "" || exists && c.state.Admitted && c.state.Queue == "" {
 			return c.join(to.Queue, false)
 		}
@@ -120,9 +143,7 @@ func (c *call) join(queue string, moved bool) error {
 		next.Admitted = moved
 	}
 	next.Call = call
-	settings, _ := c.tenant.Config().Queue(queue)
-	_, err := c.act(c.mine().set(next.assignment()), c.mine().markJoined(next.Call), c.mine().setText(varMusic, cmp.Or(settings.Music, holdTone)))
-	if err != nil {
+	if _, err := c.act(c.mine().set(next.assignment())); err != nil {
 		return err
 	}
 	if moved {
