@@ -13,9 +13,7 @@ import (
 	"holdfast/acd"
 )
 
-var subscription = command.Event{Format: "plain", Listen: []string{
-	"CHANNEL_EXECUTE_COMPLETE", "CHANNEL_PARK", "CHANNEL_BRIDGE", "CHANNEL_HANGUP", "CHANNEL_HANGUP_COMPLETE", "DTMF", "BACKGROUND_JOB",
-}}
+var subscription = subscribe("CHANNEL_EXECUTE_COMPLETE", "CHANNEL_PARK", "CHANNEL_BRIDGE", "CHANNEL_HANGUP", "CHANNEL_HANGUP_COMPLETE", "DTMF", "BACKGROUND_JOB")
 
 // errDeclined means that the call is better off at another node.
 var errDeclined = errors.New("declined")
@@ -89,6 +87,10 @@ func (c *call) tidyUp(previous channelState, partner channel) (err error) {
 		_, err = c.act(commands)
 	}
 	return err
+}
+
+func subscribe(events ...string) command.Command {
+	return command.Event{Format: "plain", Listen: events}
 }
 
 func watch(header, value string) command.Command {

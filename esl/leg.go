@@ -13,6 +13,8 @@ type leg struct {
 	id                      channel
 	answered, bridged, over bool
 	began, giveUpAt         time.Time
+	// pickedUpAt is when the node heard that the phone had answered. The leg can be bridged only once it is parked.
+	pickedUpAt, nudgeAt time.Time
 	// cause is why the ring failed.
 	cause string
 	// hangUp is the event of the leg's ending, if it got as far as a channel.
@@ -33,6 +35,8 @@ func (l *leg) note(event *message) {
 	case name == "CHANNEL_UNBRIDGE": // An off-hook agent's line outlives the conversation.
 		l.over = l.over || l.bridged && l.offer.Standby != ""
 	case event.header("Unique-ID") != string(l.id):
+	case name == "CHANNEL_ANSWER":
+		l.pickedUpAt, l.nudgeAt = time.Now(), time.Now().Add(nudgeInterval)
 	case name == "CHANNEL_PARK" && l.offer.Standby == "": // An off-hook line parks while its own node still greets it.
 		l.answered = true
 	case name == "CHANNEL_HANGUP":

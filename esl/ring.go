@@ -21,6 +21,8 @@ const (
 	originateTime = 100 * time.Millisecond
 	// standbyInterval is how often an off-hook agent's line is checked while it gets back from their last call.
 	standbyInterval = 20 * time.Millisecond
+	// The switch sends events every 20 ms, and after each command. So for parkTime after a phone is picked up, the node keeps sending one.
+	nudgeInterval, parkTime = 2 * time.Millisecond, 50 * time.Millisecond
 	// settledKept is how many finished rings a report repeats. The store takes an older one that it has missed for a fault.
 	settledKept = 2 * routing.MaxRinging
 )
@@ -28,11 +30,10 @@ const (
 // watchLeg starts following an offer's leg, and the job that rings it, which has the same id.
 func (c *call) watchLeg(offer routing.Offer) (*leg, []command.Command) {
 	l := &leg{offer: &offer, id: legOf(offer), began: time.Now(), giveUpAt: time.Now().Add(offer.RingTimeout + ringGrace)}
-	filters := []command.Command{watch("Unique-ID", string(l.id)), watch("Job-UUID", offer.ID)}
 	if offer.Standby != "" {
-		filters[1] = command.Event{Format: "plain", Listen: []string{"CHANNEL_UNBRIDGE"}}
+		return l, []command.Command{watch("Unique-ID", string(l.id)), subscribe("CHANNEL_UNBRIDGE")}
 	}
-	return l, filters
+	return l, []command.Command{watch("Unique-ID", string(l.id)), watch("Job-UUID", offer.ID), subscribe("CHANNEL_ANSWER")}
 }
 
 // ring calls an offer's agent. The leg is the switch's own job, so it outlives this node.
@@ -136,6 +137,14 @@ func (c *call) tendRings() (next time.Time, err error) {
 				return next, err
 			}
 			c.settle(l, routing.Fault)
+		case time.Since(l.pickedUpAt) < parkTime:
+			if time.Now().After(l.nudgeAt) {
+				if _, err := c.conn.eval("nudge"); err != nil {
+					return next, err
+				}
+				l.nudgeAt = time.Now().Add(nudgeInterval)
+			}
+			next = earliest(next, l.nudgeAt)
 		default:
 			next = earliest(next, l.giveUpAt)
 		}
