@@ -19,7 +19,7 @@ import (
 var directEvents = []command.Command{
 	watch("variable_"+varTrack, "/./"),
 	watch("Channel-Presence-ID", "/./"),
-	command.Event{Format: "plain", Listen: []string{"CHANNEL_CREATE", "CHANNEL_PROGRESS", "CHANNEL_PROGRESS_MEDIA", "CHANNEL_ANSWER"}},
+	subscribe("CHANNEL_CREATE", "CHANNEL_PROGRESS", "CHANNEL_PROGRESS_MEDIA", "CHANNEL_ANSWER"),
 }
 
 // WatchLines implements acd.Lines. It has sockets of its own, so that a burst of events delays no command.
