@@ -12,13 +12,14 @@ import (
 const historyFile = "history.db"
 
 // historySettings holds the flags that say where history, recordings, and the models and series of analytics are.
-type historySettings struct{ database, recordings, models, seriesURL string }
+type historySettings struct{ database, recordings, models, seriesURL, openTSDBURL string }
 
 func (h *historySettings) bind(flags *pflag.FlagSet) {
 	flags.StringVar(&h.database, "database", "", "where history is kept, as postgres://... or sqlite:PATH; prefer HOLDFAST_DATABASE (default: SQLite in the data folder, or with --redis nowhere)")
 	flags.StringVar(&h.recordings, "recordings", "", "the switches' folder of recordings, as FOLDER or FOLDER_ON_SWITCH=FOLDER_HERE, for playing and deleting them")
 	flags.StringVar(&h.models, "models", "", "the folder of the model files that analytics settings name (default: models in the data folder)")
 	flags.StringVar(&h.seriesURL, "series-url", "", "the VictoriaMetrics from which a cluster's series are read, as http://HOST:8428 (default: the database alone)")
+	flags.StringVar(&h.openTSDBURL, "opentsdb-url", "", "where a cluster's series are written by the OpenTSDB protocol, as http://HOST:4242; it goes with --series-url")
 }
 
 // openHistory does not wait for the database, so that routing starts without it.

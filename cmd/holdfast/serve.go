@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"holdfast/acd"
+	"holdfast/analytics/cluster"
 	"holdfast/analytics/history"
 	"holdfast/analytics/results"
 	"holdfast/analytics/series"
@@ -78,6 +79,8 @@ type process struct {
 	// results and series are nil where history is.
 	results *results.Store
 	series  *series.Store
+	// cluster is nil unless Flink does the windows.
+	cluster *cluster.Node
 	// esl is nil without the esl role, and pprof without its flag.
 	esl, http, pprof net.Listener
 	// verify waits until the store is known to be suitable.
@@ -126,7 +129,9 @@ func (p *process) open() (err error) {
 	p.openTracing(&options)
 	p.service, p.webhooks = acd.New(options), webhook.NewClient(reachable)
 	p.closers = append(p.closers, p.webhooks.Close)
-	p.openAnalytics()
+	if err := p.openAnalytics(); err != nil {
+		return err
+	}
 	p.chats, p.proxies = chat.New(p.service, p.registry), proxies
 	if err := p.openAssist(); err != nil {
 		return err
@@ -178,7 +183,7 @@ func (p *process) openBus(options *acd.Options) error {
 	if len(p.kafka.Brokers) == 0 {
 		return nil
 	}
-	p.kafka.Log = p.log
+	p.kafka.Log, p.kafka.Cluster = p.log, p.past.seriesURL != ""
 	bus, err := kafka.Open(p.kafka)
 	if err != nil {
 		return fmt.Errorf("--kafka: %w", err)
