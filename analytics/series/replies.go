@@ -1,6 +1,7 @@
 package series
 
 import (
+	"database/sql"
 	"slices"
 	"strings"
 
@@ -13,25 +14,25 @@ import (
 // of those messages that is among their last 100, and due in one of the last 1440 minutes, which is as much as Flink remembers.
 // Each step below is one seek in an index, so a long chat costs no more for each message than a short one.
 
-// replySamples yields a row for each agent's message f in the windows w. Its value is null unless it is a reply.
-const replySamples = `SELECT w.piece, '` + finding.ReplySeconds + `' AS metric, f.queue, f.agent, f.topic, (
-		SELECT CAST(CASE WHEN run.at < f.at THEN f.at - run.at ELSE 0 END AS DOUBLE PRECISION) / 1000000 FROM (
-			SELECT q.due, q.at, q.id FROM findings q
-			WHERE q.tenant = f.tenant AND q.contact = f.contact AND q.late = 0 AND q.sender = 'customer'
-				AND (q.due, q.at, q.id) > (coalesce(last.due, 0), coalesce(last.at, 0), coalesce(last.id, '')) AND (q.due, q.at, q.id) < (f.due, f.at, f.id)
-			ORDER BY q.due DESC, q.at DESC, q.id DESC LIMIT 100
-		) run WHERE f.due / 60000000 - run.due / 60000000 < 1440 ORDER BY run.due, run.at, run.id LIMIT 1
-	) AS value
-	FROM w CROSS JOIN findings f LEFT JOIN findings last ON last.tenant = f.tenant AND last.id = (
-		SELECT a.id FROM findings a
-		WHERE a.tenant = f.tenant AND a.contact = f.contact AND a.late = 0 AND a.sender IN ('agent', 'bot') AND (a.due, a.at, a.id) < (f.due, f.at, f.id)
-		ORDER BY a.due DESC, a.at DESC, a.id DESC LIMIT 1
-	)
-	WHERE f.sender = 'agent' AND f.late = 0 AND f.contact <> '' AND `
+// replyTime is that of an agent's message f, in seconds. It is null unless that is a reply.
+const replyTime = `(
+	SELECT CAST(CASE WHEN run.at < f.at THEN f.at - run.at ELSE 0 END AS DOUBLE PRECISION) / 1000000 FROM (
+		SELECT q.due, q.at, q.id FROM findings q
+		WHERE q.tenant = f.tenant AND q.contact = f.contact AND q.late = 0 AND q.sender = 'customer'
+			AND (q.due, q.at, q.id) < (f.due, f.at, f.id) AND (q.due, q.at, q.id) > (
+				SELECT coalesce(max(last.due), 0), coalesce(max(last.at), 0), coalesce(max(last.id), '') FROM (
+					SELECT a.due, a.at, a.id FROM findings a
+					WHERE a.tenant = f.tenant AND a.contact = f.contact AND a.late = 0 AND a.sender IN ('agent', 'bot') AND (a.due, a.at, a.id) < (f.due, f.at, f.id)
+					ORDER BY a.due DESC, a.at DESC, a.id DESC LIMIT 1
+				) last
+			)
+		ORDER BY q.due DESC, q.at DESC, q.id DESC LIMIT 100
+	) run WHERE f.due / 60000000 - run.due / 60000000 < 1440 ORDER BY run.due, run.at, run.id LIMIT 1
+)`
 
-// eachNextAnswer passes on the answer that follows each message, since no other's reply time can depend on it.
+// eachNextAnswer passes on the time of the answer that follows each message, since no other's reply time can depend on it.
 // One before the horizon is left as it is: its window's findings may be gone before that is rolled up again.
-func eachNextAnswer(tx *database.Tx, tenant string, findings []finding.Finding, use func(at, due int64)) error {
+func eachNextAnswer(tx *database.Tx, tenant string, findings []finding.Finding, use func(at int64)) error {
 	var places [][]any
 	for _, f := range findings {
 		if f.From != "" && f.Contact != "" && !f.Late {
@@ -39,15 +40,17 @@ func eachNextAnswer(tx *database.Tx, tenant string, findings []finding.Finding, 
 		}
 	}
 	const place = "(?, CAST(? AS BIGINT), CAST(? AS BIGINT), ?)"
-	var at, due int64
+	var at, horizon sql.NullInt64
 	for part := range slices.Chunk(places, database.MaxValues/4) {
-		err := tx.Each([]any{&at, &due}, func() { use(at, due) }, `WITH m (contact, due, at, id) AS (VALUES `+strings.Repeat(place+",", len(part)-1)+place+`)
-			SELECT f.at, f.due FROM m CROSS JOIN findings f WHERE f.tenant = ? AND f.id = (
-				SELECT a.id FROM findings a
+		err := tx.Each([]any{&at, &horizon}, func() {
+			if at.Valid && at.Int64 >= horizon.Int64 {
+				use(at.Int64)
+			}
+		}, `WITH m (contact, due, at, id) AS (VALUES `+strings.Repeat(place+",", len(part)-1)+place+`) SELECT (
+				SELECT a.at FROM findings a
 				WHERE a.tenant = ? AND a.contact = m.contact AND a.late = 0 AND a.sender IN ('agent', 'bot') AND (a.due, a.at, a.id) > (m.due, m.at, m.id)
 				ORDER BY a.due, a.at, a.id LIMIT 1
-			) AND f.at + 0 >= coalesce((SELECT horizon FROM analytics_tenants WHERE tenant = ?), 0)`,
-			append(slices.Concat(part...), tenant, tenant, tenant)...)
+			), (SELECT horizon FROM analytics_tenants WHERE tenant = ?) FROM m`, append(slices.Concat(part...), tenant, tenant)...)
 		if err != nil {
 			return err
 		}

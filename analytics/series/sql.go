@@ -67,7 +67,7 @@ func (s Selection) fill(tx *database.Tx, from shelf, pieces []*piece, left *budg
 	return nil
 }
 
-// statement adds up the windows w for each piece and series. CROSS JOIN keeps SQLite to the order that is written.
+// statement adds up the windows w for each piece and series.
 func (s Selection) statement(from shelf, postgres bool) (query string, args []any) {
 	columns, groups, filters := "piece", "piece", ""
 	var values []any
@@ -82,23 +82,32 @@ func (s Selection) statement(from shelf, postgres bool) (query string, args []an
 		}
 	}
 	if from.source == fromPoints {
-		return " SELECT " + columns + `, CAST(sum(samples) AS BIGINT), sum(total), sum(squares), min(lowest), max(highest)
-			FROM w CROSS JOIN series_points p WHERE p.tenant = ? AND p.span = ? AND p.start = w.start AND p.sheet = ?` + filters + " GROUP BY " + groups,
+		points := eachWindow(postgres, "series_points", "f.tenant = ? AND f.span = ? AND f.start = w.start AND f.sheet = ?"+filters, "metric")
+		return " SELECT " + columns + ", CAST(sum(samples) AS BIGINT), sum(total), sum(squares), min(lowest), max(highest)" + points + " GROUP BY " + groups,
 			append([]any{s.Tenant, from.span, int64(s.sheet())}, values...)
 	}
-	inWindow := fmt.Sprintf("f.tenant = ? AND f.at >= w.start AND f.at < w.start + %d", from.span)
+	findings := eachWindow(postgres, "findings", fmt.Sprintf("f.tenant = ? AND f.at >= w.start AND f.at < w.start + %d", from.span), "at")
 	each := "json_each(f.vals)"
 	if postgres {
 		each = "json_each_text(f.vals::json)"
 	}
-	samples := `SELECT w.piece, v.key AS metric, f.queue, f.agent, f.topic, CAST(v.value AS DOUBLE PRECISION) AS value
-		FROM w CROSS JOIN findings f CROSS JOIN ` + each + " v WHERE " + inWindow
+	samples := "SELECT piece, v.key AS metric, queue, agent, topic, CAST(v.value AS DOUBLE PRECISION) AS value" + findings + " CROSS JOIN " + each + " v"
 	args = []any{s.Tenant}
 	if len(s.Metrics) == 0 || slices.Contains(s.Metrics, finding.ReplySeconds) {
-		samples, args = samples+" UNION ALL "+replySamples+inWindow, append(args, s.Tenant)
+		samples += " UNION ALL SELECT piece, '" + finding.ReplySeconds + "', queue, agent, topic, " + replyTime + findings + " WHERE f.sender = 'agent' AND f.late = 0 AND f.contact <> ''"
+		args = append(args, s.Tenant)
 	}
 	// Unless materialized, a reply's time is worked out for each use of it. PostgreSQL takes an underflow for an error.
 	return ", samples AS MATERIALIZED (" + samples + ") SELECT " + columns + `,
 			count(*), sum(value), sum(CASE WHEN abs(value) > 1e-100 THEN value * value ELSE 0 END), min(value), max(value)
 		FROM samples WHERE value IS NOT NULL` + filters + " GROUP BY " + groups, append(args, values...)
+}
+
+// eachWindow seeks a table's rows f once for each window w. Both forms leave the planner no choice: PostgreSQL
+// cannot tell how few rows a window has, and with a plain join would read all of a tenant's. The order is the index's.
+func eachWindow(postgres bool, table, condition, order string) string {
+	if postgres {
+		return " FROM w CROSS JOIN LATERAL (SELECT * FROM " + table + " f WHERE " + condition + " ORDER BY " + order + " OFFSET 0) f"
+	}
+	return " FROM w CROSS JOIN " + table + " f ON " + condition
 }

@@ -146,6 +146,11 @@ func (s *Store) readWith(ctx context.Context, sel Selection, edges []time.Time, 
 // snapshot gives work a planner, on one view of the database.
 func (s *Store) snapshot(ctx context.Context, tenant string, work func(planner) error) error {
 	return s.DB.Read(ctx, func(tx *database.Tx) error {
+		if tx.Postgres { // It takes each JSON text for a hundred rows, and would spend seconds compiling a query of milliseconds.
+			if err := tx.Exec("SET LOCAL jit = off"); err != nil {
+				return err
+			}
+		}
 		p := planner{tx: tx, tenant: tenant}
 		err := tx.Each([]any{&p.kept.minutes, &p.kept.hours}, func() {}, "SELECT minutes, hours FROM series_horizons WHERE tenant = ?", tenant)
 		if err != nil {

@@ -30,12 +30,12 @@ func (s *Store) risingTerms(ctx context.Context, v, baseline View) ([]RisingTerm
 	}
 	defer leave()
 	rising := []RisingTerm{}
-	err = s.DB.Read(ctx, func(tx *database.Tx) error {
-		now, err := countTerms(tx, v)
+	err = s.snapshot(ctx, v.Tenant, func(p planner) error {
+		now, err := countTerms(p.tx, v)
 		if err != nil {
 			return err
 		}
-		before, err := countTerms(tx, baseline)
+		before, err := countTerms(p.tx, baseline)
 		for term, count := range now {
 			if expected, is := rise(share{count, now[""]}, share{before[term], before[""]}); is {
 				rising = append(rising, RisingTerm{term, count, expected})

@@ -26,12 +26,12 @@ import (
 
 // A job writes to a VictoriaMetrics what the stream job would.
 type job struct {
-	t *testing.T
+	t testing.TB
 	*testserver.Victoria
 	reader *series.Victoria
 }
 
-func startJob(t *testing.T, flags ...string) job {
+func startJob(t testing.TB, flags ...string) job {
 	server := testserver.StartVictoria(t, flags...)
 	reader := must(series.NewVictoria(server.URL))
 	reader.Timeout = time.Minute
@@ -52,6 +52,10 @@ func (j job) put(samples []put) {
 	require.Equal(j.t, http.StatusNoContent, resp.StatusCode)
 }
 
+func partsOf(s series.Sums) map[string]float64 {
+	return map[string]float64{"count": float64(s.Count), "sum": s.Sum, "squares": s.Squares, "min": s.Min, "max": s.Max}
+}
+
 // write sends each point twice, at some milliseconds into its minute.
 func (j job) write(findings []finding.Finding, offset int64) {
 	var samples []put
@@ -59,7 +63,7 @@ func (j job) write(findings []finding.Finding, offset int64) {
 		for at, s := range seriestest.Oracle(tenant, findings) {
 			tags := map[string]string{"tenant": tenant, "metric": at.Metric, "queue": at.Queue, "agent": at.Agent, "topic": at.Topic}
 			maps.DeleteFunc(tags, func(_, value string) bool { return value == "" })
-			for part, value := range map[string]float64{"count": float64(s.Count), "sum": s.Sum, "squares": s.Squares, "min": s.Min, "max": s.Max} {
+			for part, value := range partsOf(s) {
 				samples = append(samples, put{"holdfast_" + part, at.Start*1000 + offset, value, tags})
 			}
 		}
@@ -97,7 +101,7 @@ func (j job) use(r *rig, q series.Query) {
 	})
 }
 
-func sqliteRig(t *testing.T) *rig { return (&rig{t: t, newURL: databases["sqlite"](t)}).empty() }
+func sqliteRig(t testing.TB) *rig { return (&rig{t: t, newURL: databases["sqlite"](t)}).empty() }
 
 func TestClosedWindowsComeFromVictoriaMetrics(t *testing.T) {
 	t.Parallel()

@@ -53,7 +53,7 @@ func mark(tx *database.Tx, tenant string, findings []finding.Finding, leastDue i
 	for _, f := range findings {
 		note(database.Micro(f.At), database.Micro(f.Due))
 	}
-	if err := eachNextAnswer(tx, tenant, findings, note); err != nil {
+	if err := eachNextAnswer(tx, tenant, findings, func(at int64) { note(at, 0) }); err != nil {
 		return err
 	}
 	var rows [][]any
