@@ -3,7 +3,6 @@ package esl
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/percipia/eslgo/command"
@@ -17,8 +16,6 @@ const (
 	ringGrace = 5 * time.Second
 	// stopInterval repeats a hang-up, which misses a leg that the switch has yet to create.
 	stopInterval = 100 * time.Millisecond
-	// originateTime is how long the switch gets to create a leg that the last owner asked for as it went.
-	originateTime = 100 * time.Millisecond
 	// standbyInterval is how often an off-hook agent's line is checked while it gets back from their last call.
 	standbyInterval = 20 * time.Millisecond
 	// The switch sends events every 20 ms, and after each command. So for parkTime after a phone is picked up, the node keeps sending one.
@@ -69,44 +66,6 @@ func (c *call) ring(offer routing.Offer) error {
 		c.log.Info("ringing", zap.String("agent", offer.Agent), zap.Int("round", offer.Round))
 	}
 	return err
-}
-
-// adoptRings picks up the rings that an earlier owner began. One that has ended unseen is left out, and counts against nobody.
-// It takes them all even if the caller has just gone, since they must then be stopped.
-func (c *call) adoptRings() error {
-	var filters []command.Command
-	var questions []string
-	for _, open := range c.state.Legs {
-		l, own := c.watchLeg(open.Offer)
-		c.legs, filters, questions = append(c.legs, l), append(filters, own...), append(questions, l.id.get("current_application"))
-	}
-	if len(c.legs) == 0 {
-		return nil
-	}
-	results, err := c.actAfter(filters, questions...)
-	if err == nil && c.mayBeStarting(results) {
-		time.Sleep(originateTime)
-		results, err = c.act(questions...)
-	}
-	// The legs are this node's even if the caller has just gone, since it must then stop them.
-	for i, l := range slices.Clone(c.legs[:min(len(c.legs), len(results))]) {
-		if l.answered = results[i] == "park" && l.offer.Standby == ""; gone(results[i]) {
-			c.legs = slices.DeleteFunc(c.legs, func(open *leg) bool { return open == l })
-			c.state.Legs = slices.DeleteFunc(slices.Clone(c.state.Legs), func(o routing.Leg) bool { return o.Offer.ID == l.offer.ID })
-		}
-	}
-	return err
-}
-
-// mayBeStarting reports whether a leg that the switch does not have is one that the store still expects.
-func (c *call) mayBeStarting(results []string) (expected bool) {
-	c.tenant.Peek(func(f *routing.Floor) {
-		for i, l := range c.legs {
-			a := f.Agent(l.offer.Agent)
-			expected = expected || gone(results[i]) && a != nil && a.Offer == l.offer.ID
-		}
-	})
-	return expected
 }
 
 // tendRings settles the rings that have failed, and bridges the first that has
@@ -162,38 +121,6 @@ func (c *call) checkStandby(l *leg) error {
 		}
 	}
 	return err
-}
-
-// bridge joins the legs and, in the same command, stops the switch from sending
-// the caller round the dialplan when this socket closes or the watchdog
-// fires, either of which would cut them off.
-func (c *call) bridge(l *leg) error {
-	bridged, mark := c.caller.when(c.caller.get(varBridge), string(l.id)), ""
-	if l.offer.Standby != "" {
-		mark = l.id.when(c.caller.get(varOwner), c.state.Owner.Token).set(varOffer + "=" + l.offer.ID)
-	}
-	results, err := c.act(
-		c.mine().cancel("watchdog")+c.mine().set("hangup_after_bridge=true")+mark,
-		api("uuid_bridge", string(c.mine()), string(l.id)),
-		bridged.markAnswered(*l.offer, c.tenant.Now(), "socket_resume=false"),
-		bridged.record("start", l.offer.Record))
-	if err != nil {
-		return err
-	}
-	if !strings.HasPrefix(results[1], "+OK") {
-		// Either the agent has hung up already, or the caller went during the command.
-		if _, err = c.act(); err == nil {
-			c.settle(l, routing.Rejected)
-		}
-		return err
-	}
-	if l.offer.Record != "" && !strings.HasPrefix(results[3], "+OK") {
-		c.log.Error("the recording did not start", zap.String("path", l.offer.Record), zap.String("reply", results[3]))
-		l.offer.Record = ""
-	}
-	c.serving = l
-	c.settle(l, routing.Answered)
-	return nil
 }
 
 // settle notes what became of a ring, for the next report.

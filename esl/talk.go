@@ -2,10 +2,45 @@ package esl
 
 import (
 	"context"
+	"strings"
 	"time"
+
+	"go.uber.org/zap"
 
 	"holdfast/routing"
 )
+
+// bridge joins the legs and, in the same command, stops the switch from sending
+// the caller round the dialplan when this socket closes or the watchdog
+// fires, either of which would cut them off.
+func (c *call) bridge(l *leg) error {
+	bridged, mark := c.caller.when(c.caller.get(varBridge), string(l.id)), ""
+	if l.offer.Standby != "" {
+		mark = l.id.when(c.caller.get(varOwner), c.state.Owner.Token).set(varOffer + "=" + l.offer.ID)
+	}
+	results, err := c.act(
+		c.mine().cancel("watchdog")+c.mine().set("hangup_after_bridge=true")+mark,
+		api("uuid_bridge", string(c.mine()), string(l.id)),
+		bridged.markAnswered(*l.offer, c.tenant.Now(), "socket_resume=false"),
+		bridged.record("start", l.offer.Record))
+	if err != nil {
+		return err
+	}
+	if !strings.HasPrefix(results[1], "+OK") {
+		// Either the agent has hung up already, or the caller went during the command.
+		if _, err = c.act(); err == nil {
+			c.settle(l, routing.Rejected)
+		}
+		return err
+	}
+	if l.offer.Record != "" && !strings.HasPrefix(results[3], "+OK") {
+		c.log.Error("the recording did not start", zap.String("path", l.offer.Record), zap.String("reply", results[3]))
+		l.offer.Record = ""
+	}
+	c.serving = l
+	c.settle(l, routing.Answered)
+	return nil
+}
 
 // talk watches a conversation until the agent's own leg ends, wherever the caller goes meanwhile.
 func (c *call) talk(ctx context.Context) error {
