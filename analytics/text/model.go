@@ -25,14 +25,14 @@ const (
 const (
 	// A topic scores 1 for a text that is clearly its own, and -1 for one that is not, or of which nothing is known.
 	leastTopicScore = -0.5
-	// leastKnown is the share of a text's words and neighbours that a sentiment model must have met. Less suggests another language.
-	leastKnown = 0.25
+	// leastKnown is the share of a text's words and characters that a sentiment model must have met. Less suggests another language.
+	leastKnown = 0.4
 )
 
 // noTopic holds the labels that sites give to messages about nothing in particular.
 var noTopic = []string{"other", "none", "其他", "其它", "无"}
 
-// A Model is a linear classifier, which [Train] makes. It is safe for concurrent use.
+// A Model is a linear classifier, which [Learn] makes. It is safe for concurrent use.
 type Model struct {
 	Kind   Kind
 	Labels []string
@@ -46,7 +46,7 @@ type Model struct {
 	weights []weight
 }
 
-// A row has a feature's rarity (its inverse document frequency), and its range of the model's weights.
+// A row has a feature's rarity, and its range of the model's weights.
 type row struct {
 	rarity   float32
 	from, to uint32
@@ -73,14 +73,14 @@ func (m *Model) scores(features []feature) (scores []float32, known float64) {
 		for _, w := range m.weights[r.from:r.to] {
 			sums[family*n+int(w.label)] += w.value * r.rarity
 		}
-		if family == ofWords {
+		if family == ofClauses {
 			if words++; found {
 				known++
 			}
 		}
 	}
 	scores = slices.Clone(m.bias)
-	for family, factor := range scales(squares) {
+	for family, factor := range scales(m.Kind, squares) {
 		for label := range scores {
 			scores[label] += factor * sums[family*n+label]
 		}

@@ -13,7 +13,7 @@ import (
 
 const (
 	modelFormat = "holdfast-model"
-	// modelVersion covers the file's layout, and also plain and featuresOf, which give its numbers their meaning.
+	// modelVersion covers the file's layout, and also plain, featuresOf and shares, which give its numbers their meaning.
 	modelVersion = 1
 	maxModelSize = 256 << 20
 	// Rarities and weights are stored as whole thousandths.
@@ -94,6 +94,3 @@ func (file *modelFile) model() (*Model, error) {
 	}
 	return m, nil
 }
-
-// MaxLabels is the most that a model may have.
-const MaxLabels = 500

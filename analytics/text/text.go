@@ -72,7 +72,7 @@ func (a *Analyzer) Solve(message string) Result {
 	result := Result{Sentiment: feeling(s), Courtesy: distinct(a.courtesy.find(s)), Forbidden: distinct(a.forbidden.find(s)), Terms: terms(s)}
 	var features []feature
 	if a.topicModel != nil || a.sentimentModel != nil {
-		features = featuresOf(s.text)
+		features = featuresOf(s, result.Sentiment)
 	}
 	if a.sentimentModel != nil {
 		result.Sentiment = a.sentimentModel.sentiment(features, result.Sentiment)

@@ -34,7 +34,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
 	}
-	root.AddCommand(serveCommand(), demoCommand(), dialplanCommand(), checkCommand(), applyCommand(), exportCommand(), importCommand(), doctorCommand(), replayCommand(), simulateCommand(), benchCommand())
+	root.AddCommand(serveCommand(), demoCommand(), dialplanCommand(), checkCommand(), applyCommand(), exportCommand(), importCommand(), doctorCommand(), replayCommand(), analyzeCommand(), trainCommand(), evaluateCommand(), simulateCommand(), benchCommand())
 	return root
 }
 

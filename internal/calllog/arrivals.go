@@ -34,6 +34,8 @@ const (
 	firstSerial, lastSerial = 32874, 73051
 )
 
+var errSomeDated = errors.New("some arrivals have a date and some do not")
+
 // A written is one arrival as its cell has it: a number, or else a stamp.
 type written struct {
 	stamp
@@ -68,7 +70,7 @@ func (r *reader) readArrivals(rows []sheet.Row, calls []simulate.Call) {
 		at, dated, err := r.resolve(cell, style)
 		if err == nil {
 			if allDated = cmp.Or(allDated, &dated); *allDated != dated {
-				err = errors.New("some arrivals have a date and some do not")
+				err = errSomeDated
 			}
 		}
 		calls[i].Arrival = at.UTC()
