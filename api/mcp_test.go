@@ -98,6 +98,9 @@ func TestEachRoleHasTheToolsOfItsRoutes(t *testing.T) {
 		"report-agents":     {forWatchers, nil, `"total"`},
 		"report-intervals":  {forWatchers, arguments{"from": "2026-03-01", "to": "2026-03-01", "interval": "day"}, `"2026-03-01T00:00:00Z"`},
 		"report-unreturned": {forWatchers, nil, `"items"`},
+		"list-hot-topics":   {forWatchers, arguments{"last": "2h"}, `"from"`},
+		"get-reception":     {forWatchers, nil, `"queues"`},
+		"list-scorecards":   {forWatchers, nil, `"from"`},
 		"search-articles":   {forEveryRole, arguments{"q": "怎么退款"}, "Five days."},
 		"list-articles":     {forEveryRole, nil, "Five days."},
 		"get-article":       {forEveryRole, arguments{"id": article.ID}, "Five days."},
@@ -123,7 +126,7 @@ func TestEachRoleHasTheToolsOfItsRoutes(t *testing.T) {
 			require.Equal(t, tool.Name != "set-agent-state" && tool.Name != "raise-ticket", tool.Annotations.ReadOnlyHint, tool.Name)
 			require.Equal(t, tool.Name != "raise-ticket", tool.Annotations.IdempotentHint, tool.Name)
 			require.Contains(t, tool.Meta["holdfast/roles"], string(role))
-			require.NotRegexp(t, `\$ref|tenant|percent`, string(must(json.Marshal(tool.InputSchema))))
+			require.NotRegexp(t, `\$ref|tenant|percent|"array"`, string(must(json.Marshal(tool.InputSchema))))
 		}
 		require.ElementsMatch(t, allowed, listed, role)
 	}
