@@ -14,6 +14,8 @@ export interface Note {
   outbox: Outgoing[];
   /** How many of the customer's messages the agent has had in sight. */
   seen: number;
+  /** The id of the model's draft, until the agent has sent, taken or discarded it. */
+  job?: string;
 }
 
 const blank: Note = { draft: "", outbox: [], seen: 0 };

@@ -11,6 +11,7 @@ import { reportsPage } from "./reports/Reports";
 import { settingsPage } from "./settings/Settings";
 import { ticketsPage } from "./tickets/Tickets";
 import { tokensPage } from "./tokens/Tokens";
+import { usagePage } from "./usage/Usage";
 import { usersPage } from "./users/Users";
 import { wallboardPage } from "./wallboard/Wallboard";
 import { webhooksPage } from "./webhooks/Webhooks";
@@ -30,6 +31,7 @@ export const pages: PageDef[] = [
   usersPage,
   tokensPage,
   webhooksPage,
+  usagePage,
   auditPage,
   clusterPage,
 ];

@@ -2,6 +2,7 @@ import { MessageSquareQuote, SendHorizontal } from "lucide-preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
 import { describe } from "../../api/problem";
+import { DraftButton } from "../../assist/Draft";
 import { number } from "../../i18n/format";
 import type { Chat } from "../../live/chats";
 import { amend, noteOn } from "../../live/notes";
@@ -110,6 +111,7 @@ export function Composer({ chat, onWrite }: { chat: Chat; onWrite: () => void })
         <Button compact kind="quiet" icon={MessageSquareQuote} aria-expanded={open} onClick={toggle}>
           {t.replies}
         </Button>
+        <DraftButton key={chat.id} chat={chat} />
         <span class={excess > 0 ? "hint refused" : "hint keys clip"}>{excess > 0 ? t.tooLong(number(excess)) : t.keys}</span>
         <Button compact kind="primary" icon={SendHorizontal} aria-disabled={!sendable} onClick={submit}>
           {t.send}

@@ -1,6 +1,8 @@
 import { Check, Forward, X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
+import { Draft } from "../../assist/Draft";
+import { assist } from "../../assist/status";
 import { Bubble, Rating, Transcript } from "../../chat/Transcript";
 import { common } from "../../i18n/common";
 import { type Chat, chatsInDoubt, dismiss, finish, fromCustomer, isOffer, isOpen, revise } from "../../live/chats";
@@ -20,7 +22,7 @@ export const titleOf = (chat: Chat) => (isKnown(chat) ? chat.customer : chat.nam
 
 export function Conversation({ id, chat, onWrite }: { id: string; chat: Chat; onWrite: () => void }) {
   const [transferring, setTransferring] = useState("");
-  const { outbox } = noteOn(chat.id);
+  const { outbox, job } = noteOn(chat.id);
   const about = [isKnown(chat) ? chat.name : t.unverified, chat.queue, chat.class !== "new" && chat.class, chat.gateway];
   useSeen(chat);
 
@@ -60,6 +62,7 @@ export function Conversation({ id, chat, onWrite }: { id: string; chat: Chat; on
       </Transcript>
       <footer class="stack">
         {chatsInDoubt.value && <Notice tone="warn">{t.inDoubt}</Notice>}
+        {assist.value && job && isOpen(chat) && <Draft key={job} id={job} chat={chat} onEdit={(text) => insert(chat.id, text)} />}
         {isOpen(chat) ? (
           <Composer chat={chat} onWrite={onWrite} />
         ) : isOffer(chat) ? (

@@ -3,10 +3,12 @@ import { useState } from "preact/hooks";
 import { api, ok } from "../../api/client";
 import { describe } from "../../api/problem";
 import { href } from "../../app/route";
+import { Help } from "../../assist/Help";
+import { assist } from "../../assist/status";
 import { Pages } from "../../chat/Pages";
 import { common } from "../../i18n/common";
 import { date } from "../../i18n/format";
-import type { Chat } from "../../live/chats";
+import { type Chat, isOffer } from "../../live/chats";
 import { Button, Card, useLoad } from "../../ui";
 import { RaiseTicket, useDepartments } from "../tickets/RaiseTicket";
 import { Status } from "../tickets/Status";
@@ -28,13 +30,16 @@ export interface Subject {
 /** All that helps with one contact. Each part loads by itself, so a slow or broken one holds up no other. */
 export function Customer({ of }: { of: Subject }) {
   const known = of.key !== "" && !of.unanswered;
+  const [raised, setRaised] = useState(0);
+  const helps = assist.value && known && !(of.chat && isOffer(of.chat));
   const articles = <Articles chat={of.chat} />;
   return (
     <div class="stack">
       {of.chat && articles}
+      {helps && <Help contactKey={of.key} call={!of.chat} onRaised={() => setRaised(raised + 1)} />}
       {known && <Plugins contactKey={of.key} queue={of.queue} />}
       <CallerHistory of={of} />
-      {known && <Tickets contactKey={of.key} />}
+      {known && <Tickets key={raised} contactKey={of.key} />}
       <Pages of={of.chat?.pages} />
       {!of.chat && articles}
     </div>

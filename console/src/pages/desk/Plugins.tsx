@@ -2,20 +2,22 @@ import { RefreshCw } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { api, ok, randomID, type Schema } from "../../api/client";
 import { describe, Problem } from "../../api/problem";
+import { assist } from "../../assist/status";
 import { common } from "../../i18n/common";
 import { Button, Card, confirm, Facts, Notice, type Tone, useLoad } from "../../ui";
 import { t } from "./sideStrings";
 
-// Of a browser's six HTTP/1 connections, two carry streams and one must stay free for messages.
-let places = 3;
+// Of a browser's six HTTP/1 connections, two carry streams, one may carry a model's draft, and one must stay free for messages.
+const places = () => (assist.peek() ? 2 : 3);
+let wanted = 0;
 const waiting: (() => void)[] = [];
 
 async function inTurn<T>(request: () => Promise<T>): Promise<T> {
-  if (--places < 0) await new Promise<void>((go) => waiting.push(go));
+  if (++wanted > places()) await new Promise<void>((go) => waiting.push(go));
   try {
     return await request();
   } finally {
-    places++;
+    wanted--;
     waiting.shift()?.();
   }
 }

@@ -4,6 +4,8 @@ import { api, ok, type Schema } from "../../api/client";
 import { isAdmin, me, supervises } from "../../api/identity";
 import { Problem } from "../../api/problem";
 import { go, href, route } from "../../app/route";
+import { Help } from "../../assist/Help";
+import { assist } from "../../assist/status";
 import { t as words } from "../../chat/strings";
 import { Rating, Transcript } from "../../chat/Transcript";
 import { common, states } from "../../i18n/common";
@@ -110,6 +112,7 @@ function Details({ contact: c }: { contact: Contact }) {
             <Transcript of={c.messages ?? []} />
           </Card>
         )}
+        {assist.value && supervises(me.value) && chat && !c.erased && <Help key={c.key} contactKey={c.key} />}
         {rounds.length > 0 && !chat && (
           <Card flush title={t.rounds}>
             <Table label={t.rounds} columns={columns} rows={rounds} rowKey={(r) => `${r.visit} ${r.round} ${r.agent}`} />

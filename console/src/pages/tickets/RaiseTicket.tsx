@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { api, ok, type Schema } from "../../api/client";
 import { Options } from "../../live/Live";
 import { Field, FormDialog, Loaded, textIn, useLoad } from "../../ui";
@@ -9,12 +10,15 @@ export const useDepartments = () =>
 interface Props {
   /** The contact that it comes from, if any. */
   contactKey?: string;
+  /** What the form starts with. */
+  proposed?: Schema<"ProposedTicket">;
   onRaised: (ticket: Schema<"Ticket">) => void;
   onClose: () => void;
 }
 
-export function RaiseTicket({ contactKey, onRaised, onClose }: Props) {
+export function RaiseTicket({ contactKey, proposed, onRaised, onClose }: Props) {
   const departments = useDepartments();
+  const [chosen, setChosen] = useState(proposed?.department);
   async function raise(form: FormData) {
     const [subject = "", department = "", description, customer] = ["subject", "department", "description", "customer"].map(
       (name) => textIn(form, name),
@@ -24,12 +28,17 @@ export function RaiseTicket({ contactKey, onRaised, onClose }: Props) {
   return (
     <FormDialog title={t.raise} submit={t.raiseSubmit} done={t.raised} onSubmit={raise} onClose={onClose}>
       <Field label={t.subject}>
-        <input name="subject" required autocomplete="off" />
+        <input name="subject" defaultValue={proposed?.subject} required autocomplete="off" />
       </Field>
       <Loaded of={departments}>
         {(names) => (
           <Field label={t.department}>
-            <select name="department" required>
+            <select
+              name="department"
+              required
+              value={chosen || (names.length === 1 ? names[0] : "")}
+              onChange={(e) => setChosen(e.currentTarget.value)}
+            >
               {names.length > 1 && <option value="">{t.choose}</option>}
               <Options of={names} />
             </select>
@@ -42,7 +51,7 @@ export function RaiseTicket({ contactKey, onRaised, onClose }: Props) {
         </Field>
       )}
       <Field label={t.description}>
-        <textarea name="description" rows={4} />
+        <textarea name="description" defaultValue={proposed?.description} rows={4} />
       </Field>
     </FormDialog>
   );

@@ -1,0 +1,53 @@
+import { strings } from "../i18n/strings";
+
+export const t = strings(
+  {
+    title: "Model help",
+    draft: "Draft",
+    draftReply: "Draft a reply",
+    drafted: "The model's draft",
+    waiting: "Waiting for the model…",
+    writing: "The model is writing…",
+    check: "A model wrote this. Check it first.",
+    outdated: "The customer has written since.",
+    masked: "Fill in what stands in brackets.",
+    outputCut: "It stops short, at the limit on length.",
+    inputCut: "It did not read the middle of the conversation.",
+    failed: (why: string) => `The model could not help: ${why}`,
+    approve: "Approve and send",
+    discard: "Discard",
+    notes: "Your notes on the call",
+    summarise: "Summarise",
+    propose: "Propose a ticket",
+    proposal: (subject: string) => `Ticket: ${subject}`,
+    review: "Review and raise",
+    writtenAt: (time: string) => `A model wrote this at ${time}.`,
+  },
+  {
+    title: "模型助手",
+    draft: "起草",
+    draftReply: "起草回复",
+    drafted: "模型起草的回复",
+    waiting: "正在等待模型…",
+    writing: "模型正在撰写…",
+    check: "此内容由模型生成，请先核对。",
+    outdated: "客户此后又发来了消息。",
+    masked: "请补全方括号中的内容。",
+    outputCut: "已达长度上限，内容不完整。",
+    inputCut: "模型未读取对话的中间部分。",
+    failed: (why: string) => `模型未能完成：${why}`,
+    approve: "确认并发送",
+    discard: "丢弃",
+    notes: "通话笔记",
+    summarise: "生成小结",
+    propose: "拟写工单",
+    proposal: (subject: string) => `工单：${subject}`,
+    review: "核对并创建",
+    writtenAt: (time: string) => `由模型于 ${time} 生成。`,
+  },
+);
+
+export const kinds = strings(
+  { reply: "Reply", summary: "Summary", ticket: "Ticket" },
+  { reply: "回复", summary: "小结", ticket: "工单" },
+);
