@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -24,10 +25,10 @@ type ViewQuery struct {
 
 type seriesRequest struct {
 	ViewQuery
-	Metric []string `query:"metric" doc:"Built-in metrics and names of rules, with commas between. By default all."`
+	Metric []string `query:"metric,explode" doc:"Built-in metrics and names of rules, repeated or with commas between. By default all."`
 	Agent  []string `query:"agent,explode" doc:"Only this agent. May be repeated."`
 	Topic  []string `query:"topic,explode" doc:"Only this topic. May be repeated."`
-	By     []string `query:"by" enum:"queue,agent,topic" doc:"The labels that keep series apart, with commas between."`
+	By     []string `query:"by,explode" doc:"Which of queue, agent and topic keep series apart, repeated or with commas between."`
 	Step   length   `query:"step" enum:"1m,5m,15m,30m,1h,1d,all" doc:"By default 1m for up to 6 hours, 1h for up to 32 days, and 1d beyond. all makes one window of the period."`
 	Window length   `query:"window" pattern:"^[1-9][0-9]{0,3}[mhd]$" patternDescription:"a length such as 15m, 2h or 30d" doc:"Makes windows slide: each point covers this much, up to the end of its step."`
 }
@@ -101,9 +102,16 @@ func (s *server) querySeries(ctx context.Context, in *seriesRequest) (*reply[ser
 			in.Step = "1d"
 		}
 	}
-	by := series.By{Queue: slices.Contains(in.By, "queue"), Agent: slices.Contains(in.By, "agent"), Topic: slices.Contains(in.By, "topic")}
+	var by series.By
+	for _, label := range listed(in.By) {
+		grouped := map[string]*bool{"queue": &by.Queue, "agent": &by.Agent, "topic": &by.Topic}[label]
+		if grouped == nil {
+			return nil, huma.Error422UnprocessableEntity("by takes queue, agent and topic")
+		}
+		*grouped = true
+	}
 	set, err := s.Series.Query(ctx, series.Query{
-		Selection: series.Selection{Tenant: v.Tenant, Metrics: in.Metric, Queues: v.Queues, Agents: in.Agent, Topics: in.Topic, By: by},
+		Selection: series.Selection{Tenant: v.Tenant, Metrics: listed(in.Metric), Queues: v.Queues, Agents: in.Agent, Topics: in.Topic, By: by},
 		Period:    v.Period, Step: in.Step.duration(), Window: in.Window.duration(),
 	})
 	points := 0
@@ -114,6 +122,11 @@ func (s *server) querySeries(ctx context.Context, in *seriesRequest) (*reply[ser
 		err = s.holdLargeReport(ctx)
 	}
 	return &reply[series.SeriesSet]{set}, err
+}
+
+// listed returns the names in a parameter that may be repeated, or have commas.
+func listed(values []string) []string {
+	return strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 func (s *server) hotTopics(ctx context.Context, in *ViewQuery) (*reply[series.HotTopics], error) {

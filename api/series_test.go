@@ -45,6 +45,7 @@ func TestSeriesAreFilteredGroupedAndHeldToTheCallersQueues(t *testing.T) {
 	all := get(admin, "metric=sentiment")[0].Points[0]
 	require.Equal(t, []any{int64(3), 0.5, time.Minute}, []any{all.Count, all.Sum, all.End.Sub(all.Start)})
 	require.Len(t, get(admin, "metric=sentiment,angry&by=queue,agent&step=all&last=30d"), 4)
+	require.Len(t, get(admin, "metric=sentiment&metric=angry&by=queue&by=agent,+topic"), 4)
 	require.Len(t, get(admin, "metric=angry&window=5m")[0].Points, 5)
 	require.Len(t, get(admin, "metric=sentiment&by=agent&agent=a&agent=c"), 2)
 	require.Equal(t, -1.0, get(admin, "metric=sentiment&topic="+url.QueryEscape("late, again"))[0].Points[0].Sum)
@@ -56,7 +57,7 @@ func TestSeriesAreFilteredGroupedAndHeldToTheCallersQueues(t *testing.T) {
 
 	for query, cause := range map[string]string{
 		"last=15": "such as 15m", "last=1h&from=2026-01-05": "either last", "last=500d": "400 days", "last=30d&step=1m": "10100 steps",
-		"step=5m&window=7m": "whole steps", "step=all&window=5m": "needs a step", "by=customer": "expected value", "from=yesterday": "not a date",
+		"step=5m&window=7m": "whole steps", "step=all&window=5m": "needs a step", "by=customer": "by takes queue", "from=yesterday": "not a date",
 	} {
 		require.Contains(t, s.expect(422, admin, "GET /v1/analytics/series?"+query, "").body, cause)
 	}

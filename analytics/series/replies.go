@@ -13,16 +13,17 @@ import (
 // message is a reply if the customer has written since an agent or the bot last did. Its time runs from the first
 // of those messages that is among their last 100, and due in one of the last 1440 minutes, which is as much as Flink remembers.
 // Each step below is one seek in an index, so a long chat costs no more for each message than a short one.
+// SQLite seeks by a row value's later parts only if they are expressions, and not bare columns.
 
 // replyTime is that of an agent's message f, in seconds. It is null unless that is a reply.
 const replyTime = `(
 	SELECT CAST(CASE WHEN run.at < f.at THEN f.at - run.at ELSE 0 END AS DOUBLE PRECISION) / 1000000 FROM (
 		SELECT q.due, q.at, q.id FROM findings q
 		WHERE q.tenant = f.tenant AND q.contact = f.contact AND q.late = 0 AND q.sender = 'customer'
-			AND (q.due, q.at, q.id) < (f.due, f.at, f.id) AND (q.due, q.at, q.id) > (
+			AND (q.due, q.at, q.id) < (f.due, f.at + 0, f.id || '') AND (q.due, q.at, q.id) > (
 				SELECT coalesce(max(last.due), 0), coalesce(max(last.at), 0), coalesce(max(last.id), '') FROM (
 					SELECT a.due, a.at, a.id FROM findings a
-					WHERE a.tenant = f.tenant AND a.contact = f.contact AND a.late = 0 AND a.sender IN ('agent', 'bot') AND (a.due, a.at, a.id) < (f.due, f.at, f.id)
+					WHERE a.tenant = f.tenant AND a.contact = f.contact AND a.late = 0 AND a.sender IN ('agent', 'bot') AND (a.due, a.at, a.id) < (f.due, f.at + 0, f.id || '')
 					ORDER BY a.due DESC, a.at DESC, a.id DESC LIMIT 1
 				) last
 			)
@@ -48,7 +49,7 @@ func eachNextAnswer(tx *database.Tx, tenant string, findings []finding.Finding, 
 			}
 		}, `WITH m (contact, due, at, id) AS (VALUES `+strings.Repeat(place+",", len(part)-1)+place+`) SELECT (
 				SELECT a.at FROM findings a
-				WHERE a.tenant = ? AND a.contact = m.contact AND a.late = 0 AND a.sender IN ('agent', 'bot') AND (a.due, a.at, a.id) > (m.due, m.at, m.id)
+				WHERE a.tenant = ? AND a.contact = m.contact AND a.late = 0 AND a.sender IN ('agent', 'bot') AND (a.due, a.at, a.id) > (m.due, m.at + 0, m.id || '')
 				ORDER BY a.due, a.at, a.id LIMIT 1
 			), (SELECT horizon FROM analytics_tenants WHERE tenant = ?) FROM m`, append(slices.Concat(part...), tenant, tenant)...)
 		if err != nil {

@@ -147,6 +147,9 @@ func (s *Store) addUp(ctx context.Context, tenant string, w window) (version *in
 // pointsOf makes the rows of every sheet, in the order of their index.
 func pointsOf(tenant string, w window, sums map[Key]Sums) (points [][]any) {
 	for sheet := range (withAgents | withTopics) + 1 {
+		if sheet.in(w.span) != sheet {
+			continue
+		}
 		merged := map[Key]Sums{}
 		for key, s := range sums {
 			if sheet&withAgents == 0 {

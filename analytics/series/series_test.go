@@ -123,7 +123,7 @@ func TestClosedWindowsAreCachedUntilAnyProcessChangesThem(t *testing.T) {
 func TestRivalRollUpsOfAChangingWindowLeaveItExact(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		var many []finding.Finding
-		for i := range 1100 { // Its points need two transactions.
+		for i := range 2100 { // Its points need several transactions.
 			f := sample(time.Duration(i)*time.Millisecond, "x", 1)
 			f.Agent = fmt.Sprint("agent-", i)
 			many = append(many, f)

@@ -18,6 +18,14 @@ const (
 	withTopics
 )
 
+// in returns the sheet that serves for this one in windows of a span. In a minute an agent has hardly more than one topic.
+func (s sheet) in(span int64) sheet {
+	if s == withAgents && span == minute {
+		return withAgents | withTopics
+	}
+	return s
+}
+
 func (s Selection) sheet() (needed sheet) {
 	if s.By.Agent || len(s.Agents) > 0 {
 		needed |= withAgents
@@ -84,7 +92,7 @@ func (s Selection) statement(from shelf, postgres bool) (query string, args []an
 	if from.source == fromPoints {
 		points := eachWindow(postgres, "series_points", "f.tenant = ? AND f.span = ? AND f.start = w.start AND f.sheet = ?"+filters, "metric")
 		return " SELECT " + columns + ", CAST(sum(samples) AS BIGINT), sum(total), sum(squares), min(lowest), max(highest)" + points + " GROUP BY " + groups,
-			append([]any{s.Tenant, from.span, int64(s.sheet())}, values...)
+			append([]any{s.Tenant, from.span, int64(s.sheet().in(from.span))}, values...)
 	}
 	findings := eachWindow(postgres, "findings", fmt.Sprintf("f.tenant = ? AND f.at >= w.start AND f.at < w.start + %d", from.span), "at")
 	each := "json_each(f.vals)"
