@@ -49,7 +49,7 @@ func (s *Store) Alerts(ctx context.Context, search AlertSearch) (alerts []Qualit
 		count = "(SELECT count(*) FROM alerts o WHERE " + alike + " AND " + stands("o") + ")"
 	}
 	err = s.db.Read(ctx, func(t *database.Tx) (err error) {
-		alerts, next, err = readAlerts(t, search.Scope, w, search.Page, count)
+		alerts, next, err = readAlerts(t, search.Scope, w, search.Page, "a.at", count)
 		return err
 	})
 	return alerts, next, err
@@ -64,9 +64,17 @@ func answered(alert string) string {
 // stands is false for an alert whose message was answered in time, by a reply that analytics had yet to hear of.
 func stands(alert string) string { return answered(alert) + " NOT BETWEEN 1 AND " + alert + ".at" }
 
-func readAlerts(t *database.Tx, scope Scope, w *database.Where, page database.Page, count string) ([]QualityAlert, string, error) {
+// few returns those of a condition that an index narrows down. Adding 0 keeps the planner from walking every alert, for the sake of their order.
+func few(t *database.Tx, scope Scope, condition string, args ...any) ([]QualityAlert, error) {
+	w := scope.where("a")
+	w.Add(condition, args...)
+	alerts, _, err := readAlerts(t, scope, w, database.Page{Limit: maxAlerts}, "a.at + 0", "1")
+	return alerts, err
+}
+
+func readAlerts(t *database.Tx, scope Scope, w *database.Where, page database.Page, at, count string) ([]QualityAlert, string, error) {
 	w.Add(stands("a"))
-	rest, err := w.Page(page, "a.at", "a.id")
+	rest, err := w.Page(page, at, "a.id")
 	if err != nil {
 		return nil, "", database.Refuse(err)
 	}
@@ -93,9 +101,7 @@ func readAlerts(t *database.Tx, scope Scope, w *database.Where, page database.Pa
 func (s *Store) Acknowledge(ctx context.Context, scope Scope, id, by string) (a QualityAlert, err error) {
 	scope.Wordless = true
 	find := func(t *database.Tx) error {
-		w := scope.where("a")
-		w.Add("a.id = ?", database.Name(id))
-		found, _, err := readAlerts(t, scope, w, database.Page{Limit: 1}, "1")
+		found, err := few(t, scope, "a.id = ?", database.Name(id))
 		if err == nil && len(found) == 0 {
 			return database.Refuse(ErrNotFound)
 		} else if err == nil {

@@ -155,9 +155,7 @@ func (s *Store) Conversation(ctx context.Context, scope Scope, contact string) (
 			return database.Refuse(ErrNotFound)
 		}
 		c.ConversationSummary, c.Findings = summarize(items[contact]), scope.present(items[contact])
-		w := scope.where("a")
-		w.Add("a.contact = ?", contact)
-		c.Alerts, _, err = readAlerts(t, scope, w, database.Page{Limit: maxAlerts}, "1")
+		c.Alerts, err = few(t, scope, "a.contact = ?", contact)
 		return err
 	})
 	return c, err

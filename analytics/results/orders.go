@@ -33,9 +33,10 @@ func (w *writer) past(order *item) (past finding.Past, err error) {
 		return past, err
 	}
 	// A log may name the customer on their own lines only, so the agent's are found by the conversation. The topic is the customer's last.
+	// Adding 0 keeps the planner from walking every finding, for the sake of their order.
 	err = w.Each([]any{&written, &past.Chat.Queue, &past.Chat.Agent, &past.Chat.Topic}, func() { past.Chat.Tenant = w.tenant },
 		`SELECT r.at, r.queue, r.agent, coalesce((
-			SELECT topic FROM findings m WHERE m.tenant = r.tenant AND m.contact = r.contact AND m.at <= ? AND m.sender = 'customer' AND m.topic <> '' ORDER BY m.at DESC, m.id DESC LIMIT 1
+			SELECT topic FROM findings m WHERE m.tenant = r.tenant AND m.contact = r.contact AND m.at + 0 <= ? AND m.sender = 'customer' AND m.topic <> '' ORDER BY m.at + 0 DESC, m.id DESC LIMIT 1
 		), '') FROM (
 			SELECT a.tenant, a.contact, a.at, a.queue, a.agent FROM (SELECT DISTINCT contact FROM (SELECT contact`+theirs+` ORDER BY at DESC LIMIT ?) lines) c
 			CROSS JOIN findings a WHERE a.tenant = ? AND a.contact = c.contact AND a.at + 0 <= ? AND a.sender = 'agent' ORDER BY a.at + 0 DESC, a.id DESC LIMIT 1

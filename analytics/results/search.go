@@ -114,9 +114,7 @@ func (s *Store) Trace(ctx context.Context, scope Scope, id string) (trace EventT
 			return err
 		case len(items) > 0:
 			trace.Finding, trace.Minute = &scope.present(items)[0], items[0].At.Truncate(time.Minute)
-			w := scope.where("a")
-			w.Add("a.contact = ? AND a.event = ?", items[0].Contact, id)
-			trace.Alerts, _, err = readAlerts(t, scope, w, database.Page{Limit: maxAlerts}, "1")
+			trace.Alerts, err = few(t, scope, "a.contact = ? AND a.event = ?", items[0].Contact, id)
 			return err
 		case len(scope.Queues) > 0:
 			return database.Refuse(ErrNotFound)
