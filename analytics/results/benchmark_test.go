@@ -14,19 +14,22 @@ import (
 
 // BenchmarkStore imports the last 50 minutes of a site, in chats of ten messages with an angry one in every tenth chat, and then reads them.
 func BenchmarkStore(b *testing.B) {
-	const messages, orders = 100_000, 2000
+	const messages, orders, perBatch = 50_000, 1000, 5000
 	for kind, start := range databases {
 		past := must(history.Open(history.Options{URL: start(b)()}))
 		s, ctx, now := New(Options{History: past, Pipeline: pipeline.New(pipeline.Options{Settings: pipeline.Fixed(words)})}), b.Context(), time.Now()
 		load := func(what string, n int, record func(i int) string) {
 			began := time.Now()
-			for first := 0; first < n; first += MaxBatchRecords {
+			for first := 0; first < n; first += perBatch {
 				var batch strings.Builder
-				for i := first; i < min(n, first+MaxBatchRecords); i++ {
+				for i := first; i < min(n, first+perBatch); i++ {
 					batch.WriteString(record(i) + "\n")
 				}
 				if report := must(s.Import(ctx, acd.DefaultTenant, []byte(batch.String()))); report.Refused > 0 {
 					b.Fatal(report.Refusals[0])
+				}
+				if first == 0 && s.db.File == "" { // As PostgreSQL would by itself, within a minute.
+					must(s.db.Writers.Exec("ANALYZE"))
 				}
 			}
 			fmt.Printf("%s stores %.0f %s a second\n", kind, float64(n)/time.Since(began).Seconds(), what)
@@ -37,7 +40,7 @@ func BenchmarkStore(b *testing.B) {
 				text = furious
 			}
 			return fmt.Sprintf(`{"type": "message", "id": %d, "time": %d, "conversation": %d, "customer": "c-%[3]d", "queue": "q-%d", "agent": "agent-%d", "from": %q, "text": %q}`,
-				i, now.UnixMilli()-30*int64(messages-i), chat, chat%20, chat%300, []string{"customer", "agent"}[i%2], text)
+				i, now.UnixMilli()-60*int64(messages-i), chat, chat%20, chat%300, []string{"customer", "agent"}[i%2], text)
 		})
 		load("orders", orders, func(i int) string {
 			return fmt.Sprintf(`{"type": "order", "id": %d, "time": %d, "customer": "c-%[1]d", "amount": 1}`, i, now.Unix())
