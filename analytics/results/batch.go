@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"holdfast/analytics/finding"
@@ -19,6 +20,8 @@ const (
 	maxListed       = 100
 	// atOnce keeps each transaction of an import or a replay short, so that live events wait little for it.
 	atOnce = 500
+	// ordersAtOnce is fewer, since each takes queries of its own.
+	ordersAtOnce = 100
 )
 
 // Why a whole batch is refused.
@@ -61,7 +64,8 @@ func (s *Store) Import(ctx context.Context, tenant string, batch []byte) (Import
 		}
 	}
 	slices.SortStableFunc(records, byOrder)
-	for part := range slices.Chunk(records, atOnce) {
+	others := sort.Search(len(records), func(i int) bool { return records[i].ordered != nil })
+	for _, part := range slices.AppendSeq(slices.Collect(slices.Chunk(records[:others], atOnce)), slices.Chunk(records[others:], ordersAtOnce)) {
 		inputs := make([]Input, len(part))
 		for i, r := range part {
 			inputs[i] = input(r)
