@@ -146,12 +146,20 @@ func TestAFullBacklogIsMarkedByAGapAndStopsNoRouting(t *testing.T) {
 		worker.setState(t, "a", routing.Ready)
 	}
 	offered(t, node.Submit(node.report("call")), 1)
-	delivered, err := worker.Cursor(t.Context(), "kafka")
+	worker.stop() // Its relay may hold a batch that it read some commits ago.
+	delivered, err := node.Cursor(t.Context(), "kafka")
 	require.NoError(t, err)
 
 	c.bus.down.Store(false)
+	before := c.mark()
+	c.worker()
 	c.bus.tells(t, "call", "arrived", "queued", "offered")
 	gaps := c.bus.about("gap")
 	require.Len(t, gaps, 1)
-	require.Equal(t, map[string]any{"cause": "backlog_full", "commits": float64(c.mark() - 20 - int(delivered.Seq))}, gaps[0].Data)
+	gap := gaps[0].Data
+	require.Equal(t, "backlog_full", gap["cause"])
+	// The relay read the newest 20 at some moment between the two marks.
+	read := int(gap["commits"].(float64)) + 20 + int(delivered.Seq)
+	require.GreaterOrEqual(t, read, before)
+	require.LessOrEqual(t, read, c.mark())
 }
