@@ -1,9 +1,10 @@
 package api_test
 
 import (
-	"encoding/json"
 	"fmt"
+	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -22,10 +23,18 @@ var _ = allow(
 	rule{route: "GET /v1/assist/usage", who: forWatchers &^ byScoped},
 )
 
+func (s site) awaitHistory() {
+	require.Eventually(s.t, func() bool {
+		status, _ := s.status(admin, "GET /v1/reports/calls", "")
+		return status == http.StatusOK
+	}, time.Minute, 20*time.Millisecond)
+}
+
 func TestAJobIsForThoseWhoMayReadItsContact(t *testing.T) {
 	t.Parallel()
 	s, ctx := guarded(t), t.Context()
 	s.chatting()
+	s.awaitHistory()
 	must(s.Admin.Say(ctx, salesChat, api.MessageRequest{ID: "1", From: routing.FromCustomer, Text: "Where is my parcel?"}))
 	key := must(s.Admin.Chat(ctx, salesChat)).Key
 	agent, supervisor := s.clientOf(api.RoleAgent, "a"), s.clientOf(api.RoleSupervisor, "", "sales")
@@ -79,6 +88,7 @@ func TestABadJobIsRefusedAndLeavesItsKeyFree(t *testing.T) {
 func TestErasingACustomerDeletesTheirJobs(t *testing.T) {
 	t.Parallel()
 	s, ctx := newSite(t), t.Context()
+	s.awaitHistory()
 	chat := must(s.Admin.OpenChat(ctx, api.ChatRequest{Queue: "sales", Customer: "+15550123"}))
 	must(s.Admin.Say(ctx, chat.ID, api.MessageRequest{ID: "1", From: routing.FromCustomer, Text: "My parrot is ill."}))
 	must(s.Admin.CloseChat(ctx, chat.ID))
@@ -93,11 +103,7 @@ func TestErasingACustomerDeletesTheirJobs(t *testing.T) {
 	}
 	records, _, err := s.Options.Service.Store.Snapshot(ctx, "default")
 	require.NoError(t, err)
-	var stored []json.RawMessage
-	for _, r := range records {
-		stored = append(stored, r.Value)
-	}
-	all := fmt.Sprintf("%s", stored)
+	all := fmt.Sprintf("%s", records)
 	require.Contains(t, all, "Another's.")
 	require.NotContains(t, all, "parrot")
 }

@@ -145,7 +145,7 @@ func TestAnInputThatOverrunsTheContextIsHalved(t *testing.T) {
 	job := s.ended(s.submit(assist.Summary, "Opening "+strings.Repeat("word ", 1000)+"ending"))
 	require.Equal(t, []string{"summary refused", "summary answered"}, outcomes(job))
 	require.True(t, job.InputCut)
-	require.Regexp(t, `(?s)^Opening .*\[\.\.\.\].*ending$`, s.called(2)[1].User)
+	require.Regexp(t, `(?s)^Opening .*\[\.\.\.\].*ending\n\nSummarise`, s.called(2)[1].User)
 }
 
 func TestAnEndlessAnswerIsCut(t *testing.T) {
@@ -165,9 +165,9 @@ func ticketScript(hangAt int) func(*testmodel.Call) {
 		switch {
 		case c.N == hangAt:
 			<-c.Gone
-		case strings.HasPrefix(c.System, "Describe"):
+		case strings.Contains(c.User, "Describe the"):
 			c.Answer("The kettle leaks.")
-		case strings.HasPrefix(c.System, "Give"):
+		case strings.Contains(c.User, "a subject"):
 			c.Answer("**Subject:** \"Leaking kettle\"\nI hope that helps.")
 		default:
 			c.Answer("Returns.")

@@ -169,3 +169,20 @@ func TestTheBudgetIsNeverPassedAndComesBackTomorrow(t *testing.T) {
 		})
 	}
 }
+
+func TestAFullQueueRefusesAJobUntilThereIsRoom(t *testing.T) {
+	s := newSite(t)
+	s.stop()
+	require.NoError(t, s.tenant.Transact(t.Context(), func(tx *acd.Tx) (err error) {
+		for i := 0; i < 5000 && err == nil; i++ { // Rows whose jobs have gone, as a failover might leave.
+			err = acd.Table[struct{}]{Name: "waiting job"}.Put(tx, fmt.Sprint("9/", i), struct{}{})
+		}
+		return err
+	}))
+	request := api.JobRequest{Kind: assist.Summary, Text: "Hello."}
+	_, err := s.SubmitJob(t.Context(), "key", request)
+	require.ErrorContains(t, err, "at most 5000 waiting jobs; try again in 10 s (HTTP 429)")
+	s.run()
+	until(t, "there is room", func() bool { return must(s.Ledger(t.Context())).Waiting < 5000 })
+	require.Equal(t, assist.Succeeded, s.ended(must(s.SubmitJob(t.Context(), "key", request))).State)
+}

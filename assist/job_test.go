@@ -2,6 +2,7 @@ package assist
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -9,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 )
 
 func TestOnlyTheLegalMovesAreMade(t *testing.T) {
@@ -30,22 +30,26 @@ func TestOnlyTheLegalMovesAreMade(t *testing.T) {
 }
 
 func TestEveryPromptFitsTheContext(t *testing.T) {
-	long := rapid.Custom(func(t *rapid.T) string {
-		return strings.Repeat(rapid.String().Draw(t, "text"), rapid.IntRange(1, 400).Draw(t, "times"))
-	})
-	rapid.Check(t, func(t *rapid.T) {
-		o := Options{MaxOutput: 100, Context: 100 + rapid.IntRange(LeastRoom, 5000).Draw(t, "room")}
-		in := input{Conversation: long.Draw(t, "conversation"), Articles: long.Draw(t, "articles"), Departments: []string{long.Draw(t, "department"), "b"}}
-		result := long.Draw(t, "result")
+	random, alphabet := rand.New(rand.NewPCG(1, 2)), []rune("aZ 7.\né字😀")
+	text := func() string {
+		letters := make([]rune, []int{1, 100, 20_000}[random.IntN(3)])
+		for i, of := 0, 1+random.IntN(len(alphabet)); i < len(letters); i++ {
+			letters[i] = alphabet[random.IntN(of)]
+		}
+		return string(letters)
+	}
+	for range 100 {
+		o := Options{MaxOutput: 100, Context: 100 + LeastRoom + random.IntN(5000)}
+		in := input{Conversation: text(), Articles: text(), Departments: []string{text(), "b"}}
 		for _, r := range []record{
 			{Job: Job{Kind: Reply}}, {Job: Job{Kind: Summary}, Halvings: 2}, {Job: Job{Kind: Ticket}},
-			{Job: Job{Kind: Ticket}, Results: []string{result}}, {Job: Job{Kind: Ticket}, Results: []string{result, "subject"}},
+			{Job: Job{Kind: Ticket}, Results: []string{text()}}, {Job: Job{Kind: Ticket}, Results: []string{text(), "subject"}},
 		} {
 			_, p := o.prompt(&r, in)
 			require.LessOrEqual(t, p.tokens()+p.MaxOutput, o.Context)
 			require.True(t, utf8.ValidString(p.User))
 		}
-	})
+	}
 }
 
 func TestKnownNamesAreMaskedOnlyAsWholeWords(t *testing.T) {

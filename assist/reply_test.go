@@ -2,7 +2,9 @@ package assist_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"holdfast/acd"
+	"holdfast/analytics/history"
 	"holdfast/api"
 	"holdfast/assist"
 	"holdfast/internal/testmodel"
@@ -29,7 +32,9 @@ func TestAReplyStreamsToAnotherNodeWithoutACommit(t *testing.T) {
 	stream := must(desk.JobStream(t.Context(), desk.submit(assist.Reply, "Where is my parcel?").ID))
 	s.called(1)
 	var commits atomic.Int64
-	s.server.Committed.Store(new(func(acd.Commit) { commits.Add(1) }))
+	s.server.Committed.Store(new(func(c acd.Commit) {
+		commits.Add(int64(strings.Count(fmt.Sprintf("%s %s", c.Writes, c.Events), "Your parcel")))
+	}))
 	for _, draft := range []string{"Your parcel", "Your parcel left today"} {
 		release <- struct{}{}
 		for job := must(stream.Next()); job.Text != draft; job = must(stream.Next()) {
@@ -44,6 +49,7 @@ func TestAReplyStreamsToAnotherNodeWithoutACommit(t *testing.T) {
 		job = must(stream.Next())
 	}
 	require.Equal(t, []string{"succeeded", "Your parcel left today."}, []string{string(job.State), job.Text})
+	until(t, "the result has been committed, once", func() bool { return commits.Load() == 1 })
 	_, err := stream.Next()
 	require.ErrorIs(t, err, io.EOF)
 
@@ -87,5 +93,30 @@ func TestALongChatKeepsItsOpeningAndItsEnd(t *testing.T) {
 	must(s.CloseChat(t.Context(), chat.ID))
 	job := s.ended(must(s.SubmitJob(t.Context(), "1", api.JobRequest{Kind: assist.Summary, Contact: chat.Key})))
 	require.True(t, job.InputCut)
-	require.Regexp(t, `^customer: [a ]+\n\[\.\.\.\]\n[t ]+$`, s.called(1)[0].User)
+	require.Regexp(t, `^customer: [a ]+\n\[\.\.\.\]\n[t ]+\n\nSummarise`, s.called(1)[0].User)
+}
+
+func TestAJobThatIsErasedDuringItsCallStaysErasedAndIsMetered(t *testing.T) {
+	s := newSite(t)
+	release := s.hold()
+	job := must(s.SubmitJob(t.Context(), "1", api.JobRequest{Kind: assist.Ticket, Text: "My kettle leaks.", Customer: "c-1"}))
+	s.called(1)
+	require.Equal(t, 1, must(assist.Erase(t.Context(), s.tenant, history.CustomerOf(acd.DefaultTenant, "c-1"))))
+	close(release)
+	until(t, "the call is metered", func() bool { return s.idle().Usage.CompletionTokens == 1 })
+	_, err := s.Job(t.Context(), job.ID)
+	require.ErrorContains(t, err, "HTTP 404")
+	s.called(1)
+}
+
+func TestAJobJoinsItsRequestsTrace(t *testing.T) {
+	const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+	s := newSite(t)
+	request := must(http.NewRequest(http.MethodPost, s.URL+"/v1/assist/jobs", strings.NewReader(`{"kind": "summary", "text": "Hello."}`)))
+	request.Header = http.Header{"Authorization": {"Bearer " + s.Token}, "Idempotency-Key": {"1"}, "Traceparent": {"00-" + trace + "-00f067aa0ba902b7-01"}}
+	response, err := s.HTTP.Do(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	require.Equal(t, http.StatusAccepted, response.StatusCode)
+	require.Regexp(t, "^00-"+trace+"-[0-9a-f]{16}-01$", s.called(1)[0].Header.Get("Traceparent"))
 }

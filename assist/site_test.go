@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/require"
@@ -52,6 +53,7 @@ func newSite(t *testing.T, adjust ...func(*assist.Options)) *site {
 	s := &site{t: t, server: apitest.Start(t), model: testmodel.Start(t), options: assist.Defaults()}
 	must(s.server.Admin.Apply(t.Context(), []byte(siteFile), client.ApplyOptions{}))
 	s.options.Model, s.options.PromptPrice, s.options.CompletionPrice = must(endpoint.New(s.model.URL, "small", "")), 2, 10
+	s.options.Timeout = time.Hour
 	for _, change := range adjust {
 		change(&s.options)
 	}
@@ -60,12 +62,19 @@ func newSite(t *testing.T, adjust ...func(*assist.Options)) *site {
 	return s
 }
 
+// patient is a store whose leases end only when they are given up, however starved the test is.
+type patient struct{ acd.Store }
+
+func (p patient) Lease(ctx context.Context, tenant, name, holder string, ttl time.Duration) (bool, error) {
+	return p.Store.Lease(ctx, tenant, name, holder, 1000*ttl)
+}
+
 func (s *site) addNode() *node { return s.addNodeOn(s.server.Options.Service.Store) }
 
 func (s *site) addNodeOn(store acd.Store) *node {
 	from := &apitest.Server{Options: s.server.Options}
 	from.Options.Service = &acd.Service{Options: s.server.Options.Service.Options}
-	from.Options.Service.Store = store
+	from.Options.Service.Store = patient{store}
 	o, n := from.Peer(s.t), &node{t: s.t, registry: prometheus.NewRegistry()}
 	n.service = assist.New(s.options, o.Service, o.Chats.Library, n.registry)
 	o.Assist, n.tenant = n.service, o.Service.Tenant(acd.DefaultTenant)

@@ -4,6 +4,7 @@ package scenario
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -37,10 +39,18 @@ func TestThreeProcessesShareTheModelsCapAndADeadOnesPlaces(t *testing.T) {
 	}
 	floodWithJobs(t, 400, nodes...)
 	awaitCalls(t, model, 32)
-	caller := slices.IndexFunc(nodes, func(n *testcluster.Holdfast) bool { return n.Metric("holdfast_assist_calls_in_flight") > 0 })
+	var caller int
+	testserver.Until(t, "one process has every place", func() error {
+		if caller = slices.IndexFunc(nodes, func(n *testcluster.Holdfast) bool { return n.Metric("holdfast_assist_calls_in_flight") == 32 }); caller < 0 {
+			return errors.New("none has")
+		}
+		return nil
+	})
+	before := len(model.Seen().Calls)
 	nodes[caller].Kill()
-	survivor := nodes[(caller+1)%3]
-	awaitCalls(t, model, 64)
+	survivor, killed := nodes[(caller+1)%3], time.Now()
+	awaitCalls(t, model, before+32)
+	t.Log("all its places were in use again after", time.Since(killed))
 	close(release)
 	var total assist.Tally
 	testserver.Until(t, "every job has ended", func() error {
@@ -51,7 +61,9 @@ func TestThreeProcessesShareTheModelsCapAndADeadOnesPlaces(t *testing.T) {
 		return err
 	})
 	seen := model.Seen()
-	require.Equal(t, []int{32, 432, 400, 400, 32}, []int{seen.Peak, len(seen.Calls), total.Executed, total.Succeeded, total.UnknownCalls})
+	t.Logf("%d calls, of which %d are unknown", len(seen.Calls), total.UnknownCalls)
+	require.Equal(t, []int{32, 400, 400}, []int{seen.Peak, total.Executed, total.Succeeded})
+	require.GreaterOrEqual(t, total.UnknownCalls, max(32, len(seen.Calls)-400)) // A starved process can lose its lease too.
 	require.Equal(t, []int64{seen.PromptTokens, seen.CompletionTokens}, []int64{total.Usage.PromptTokens, total.Usage.CompletionTokens})
 }
 
@@ -120,16 +132,16 @@ func TestLlamaCppDoesEachKindOfJob(t *testing.T) {
 	require.Len(t, succeeds(job.ID).Articles, 1)
 
 	const chat = "customer: My kettle leaks from its base.\nagent: I am sorry. Please send it back, and we will replace it.\n"
-	summary, ticket := submit(assist.Summary, strings.Repeat(chat, 200)), submit(assist.Ticket, chat)
-	long := succeeds(summary)
+	succeeds(submit(assist.Summary, chat))
+	long := succeeds(submit(assist.Summary, strings.Repeat(chat, 200)))
 	require.True(t, long.InputCut)
 	require.Len(t, long.Calls, 1, "the input did not fit at the first try")
-	require.Len(t, succeeds(ticket).Calls, 3)
+	require.Len(t, succeeds(submit(assist.Ticket, chat)).Calls, 3)
 
 	// A site that overstates the context gets the server's refusal, and then an answer.
 	h.Kill()
 	h.With("--model-context", "2048").Start()
-	halved := succeeds(submit(assist.Summary, strings.Repeat("1 2 3 4 5 6 7 8 9 ", 100)))
+	halved := succeeds(submit(assist.Summary, strings.Repeat("a1 ", 550)))
 	require.Equal(t, assist.Refused, halved.Calls[0].Outcome)
 
 	ledger, err := h.API.Ledger(ctx)

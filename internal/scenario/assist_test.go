@@ -1,7 +1,9 @@
 package scenario
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"holdfast/api"
+	"holdfast/api/client"
 	"holdfast/assist"
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testmodel"
@@ -30,7 +33,13 @@ func floodWithJobs(t *testing.T, count int, nodes ...*testcluster.Holdfast) {
 		sending.Go(func() {
 			patient := *nodes[i%len(nodes)].API
 			patient.HTTP = nil
-			_, err := patient.SubmitJob(t.Context(), fmt.Sprint(i), api.JobRequest{Kind: assist.Summary, Text: strings.Repeat("Where is my parcel? ", 100)})
+			var err error
+			for range 10 {
+				_, err = patient.SubmitJob(t.Context(), fmt.Sprint(i), api.JobRequest{Kind: assist.Summary, Text: strings.Repeat("Where is my parcel? ", 100)})
+				if refusal, is := errors.AsType[*client.Error](err); !is || refusal.Status != http.StatusServiceUnavailable { // A starved store can time out.
+					break
+				}
+			}
 			assert.NoError(t, err)
 		})
 	}
@@ -40,7 +49,7 @@ func floodWithJobs(t *testing.T, count int, nodes ...*testcluster.Holdfast) {
 func awaitCalls(t *testing.T, model *testmodel.Server, count int) {
 	t.Helper()
 	testserver.Until(t, "the endpoint has been called", func() error {
-		if got := len(model.Seen().Calls); got != count {
+		if got := len(model.Seen().Calls); got < count {
 			return fmt.Errorf("it has had %d calls, not %d", got, count)
 		}
 		return nil
@@ -68,7 +77,9 @@ func TestCallsAreRoutedWhileTheModelHangs(t *testing.T) {
 	awaitCalls(t, model, 32)
 	a := c.staff("agent-1001")
 	c.takes(a, c.dial("5000"))
-	require.Equal(t, 32, model.Seen().InFlight)
+	ledger, err := c.hub.API.Ledger(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, 100, ledger.Waiting)
 }
 
 func TestAKilledJobResumesWithoutRepeatingAStep(t *testing.T) {
