@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"holdfast/acd"
 	"holdfast/api/client"
 	"holdfast/internal/demo"
 )
@@ -101,11 +102,17 @@ func playDemo(ctx context.Context, p *process, floor *demo.Floor, token string, 
 	if _, err := fmt.Fprintln(out, "Simulating the past day..."); err != nil {
 		return err
 	}
-	past, err := floor.Past(ctx)
+	past, orders, err := floor.Past(ctx)
 	if err != nil {
 		return err
 	}
 	if err := cmp.Or(p.history.Record(ctx, past), floor.Configure(ctx, api)); err != nil {
+		return err
+	}
+	if err := p.results.Take(ctx, acd.Batch{Events: past}); err != nil { // By the rules that are now in force.
+		return err
+	}
+	if _, err := api.ImportRecords(ctx, orders); err != nil {
 		return err
 	}
 	users, err := floor.AddUsers(ctx)

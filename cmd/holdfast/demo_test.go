@@ -90,6 +90,13 @@ func TestTheDemoHasAFloorThatEachRoleCanUse(t *testing.T) {
 	require.NoError(t, json.Unmarshal(get("/v1/history/contacts?agent=agent-1002&outcome=completed"), &past))
 	require.Equal(t, "RIFF", string(get("/v1/history/contacts/" + url.PathEscape(past.Items[0].Key) + "/recording")[:4]))
 
+	// Analytics has the same past, and the shop's orders.
+	require.Contains(t, string(get("/v1/analytics/topics?last=24h")), `"topic":"delivery"`)
+	for _, rule := range []string{"angry", "forbidden", "sales_after_chat", "poor_rating"} {
+		require.Contains(t, string(get("/v1/analytics/scorecards?last=24h")), `"`+rule+`":{"count":`)
+	}
+	require.Contains(t, string(get("/v1/analytics/dead-letters")), "time must have a zone")
+
 	// What history exports, the simulator replays.
 	replayed := figuresOf(t, "--config", saved(t, "site.yaml", string(get("/v1/config"))), "--calls", saved(t, "calls.csv", string(get("/v1/reports/calls"))))
 	require.InEpsilon(t, today.Total.Answered, replayed["answered"], 0.1)

@@ -8,17 +8,21 @@ import (
 	"holdfast/routing"
 )
 
-// openingChats is how many there are when the demo begins.
+// openingChats is how many there are when the demo begins, besides one that raises an alert.
 const openingChats = 5
 
 // chat opens chats and plays the people in them, until ctx ends. What the API refuses, because of something done in the console, is left undone.
 func (f *Floor) chat(ctx context.Context) {
 	for range openingChats {
-		f.visit(ctx, newVisitor())
+		f.visit(ctx, newVisitor(f.talk.usual()))
 	}
+	f.visit(ctx, newVisitor(f.talk.sour()))
 	for wait(ctx, chatTick, nil) {
 		if v, came := f.visitorAt(time.Now()); came {
 			f.visit(ctx, v)
+		}
+		if f.happens(time.Now(), ordersPerHour) {
+			_, _ = f.api.ImportRecords(ctx, order(pick(customers), time.Now()))
 		}
 		contacts, _ := f.api.Contacts(ctx, "")
 		for _, ct := range contacts {
@@ -30,7 +34,7 @@ func (f *Floor) chat(ctx context.Context) {
 }
 
 func (f *Floor) visit(ctx context.Context, v visitor) {
-	request := api.ChatRequest{Queue: v.queue, Customer: v.customer}
+	request := api.ChatRequest{Queue: v.Queue, Customer: v.customer}
 	for _, page := range v.pages() {
 		request.Pages = append(request.Pages, api.ChatPage(page))
 	}
@@ -52,7 +56,7 @@ func (f *Floor) play(ctx context.Context, ct api.Contact) {
 	for _, m := range said {
 		s.said = append(s.said, &routing.Message{From: m.From, Text: m.Text, At: m.At})
 	}
-	switch m := s.next(time.Now()); {
+	switch m := f.talk.next(s, time.Now()); {
 	case m.accept:
 		_, _ = f.api.AcceptChat(ctx, ct.ChatID)
 	case m.say != nil:
@@ -61,8 +65,11 @@ func (f *Floor) play(ctx context.Context, ct api.Contact) {
 		if _, err := f.api.CloseChat(ctx, ct.ChatID); err != nil || s.phase != routing.Talking {
 			return
 		}
-		if stars := rating(); stars > 0 {
-			_, _ = f.api.RateChat(ctx, ct.ChatID, stars, "")
+		if m.stars > 0 {
+			_, _ = f.api.RateChat(ctx, ct.ChatID, m.stars, "")
+		}
+		if m.buys {
+			_, _ = f.api.ImportRecords(ctx, order(ct.Caller, time.Now()))
 		}
 		if s.agent != deskAgent {
 			_, _ = f.api.CodeChat(ctx, ct.ChatID, f.codeFor(ct.Queue))

@@ -3,7 +3,8 @@
 //
 // One script (script.go) gives the day's calls and breaks. The simulator plays
 // it for the day gone by (past.go), and phones play it from then on (people.go).
-// Chats (talk.go) are likewise played in the past (past_chats.go) and live (chats.go).
+// Chats (chats.yaml, talk.go) are likewise played in the past (past_chats.go) and live
+// (chats.go), and the shop reports its orders to analytics (orders.go).
 package demo
 
 import (
@@ -52,6 +53,7 @@ type Floor struct {
 	start      time.Time
 	text       []byte
 	config     routing.Config
+	talk       repertoire
 	zone       *time.Location
 	recordings string
 	api        *client.Client
@@ -66,6 +68,9 @@ func New(o Options, start time.Time) (*Floor, error) {
 		return nil, err
 	}
 	f.config, f.zone = file.Config, file.Site.Location()
+	if f.talk, err = readRepertoire(); err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(o.Recordings, 0o700); err != nil {
 		return nil, err
 	}

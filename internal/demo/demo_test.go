@@ -1,15 +1,19 @@
 package demo
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"holdfast/acd"
+	"holdfast/analytics/text"
 	"holdfast/routing"
 )
 
@@ -25,7 +29,7 @@ func TestThePastIsADayOfWholeCallsAndChatsThatEndsAsTheDemoBegins(t *testing.T) 
 	f, err := New(Options{Node: "127.0.0.1:1", Recordings: folder}, start)
 	require.NoError(t, err)
 	defer f.Switch.Kill()
-	events, err := f.Past(t.Context())
+	events, orders, err := f.Past(t.Context())
 	require.NoError(t, err)
 
 	seen := map[string]int{}
@@ -46,7 +50,35 @@ func TestThePastIsADayOfWholeCallsAndChatsThatEndsAsTheDemoBegins(t *testing.T) 
 	require.Equal(t, seen[routing.ContactArrived], seen[routing.ContactEnded])
 	require.Equal(t, seen[string(routing.Completed)], seen[routing.ContactCoded])
 	require.Greater(t, seen[routing.ChatMessage], 5000)
+	require.Greater(t, bytes.Count(orders, []byte("\n")), 200)
 	for _, what := range []string{routing.ChatRated, string(routing.Abandoned), "lunch", routing.ShiftEnded} {
 		require.NotZero(t, seen[what], what)
+	}
+}
+
+func TestOnlyTheChatsThatGoWrongRaiseAlerts(t *testing.T) {
+	r, err := readRepertoire()
+	require.NoError(t, err)
+	analyzer := text.New(text.Options{})
+	angry := func(said string) bool { return analyzer.Solve(said).Sentiment <= text.Angry }
+	for _, topic := range slices.Concat(r.Everyday, slices.Concat(r.Incidents...)) {
+		require.Contains(t, lastPages, topic.Queue)
+		require.Zero(t, len(topic.Lines)%2, "the agent has the last word")
+		for line := range topic.Lines {
+			for _, said := range topic.ways(line) {
+				if line == 0 {
+					assert.Equal(t, topic, r.openedBy(said))
+				}
+				if line%2 == 0 {
+					assert.Equal(t, topic.Sour && line == 0, angry(said), said)
+				} else {
+					assert.Empty(t, analyzer.Solve(said).Forbidden, said)
+				}
+			}
+		}
+	}
+	for _, q := range r.Quarrels {
+		assert.NotEmpty(t, analyzer.Solve(q.Curt).Forbidden, q.Curt)
+		assert.True(t, angry(q.Retort), q.Retort)
 	}
 }

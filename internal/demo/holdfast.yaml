@@ -44,6 +44,11 @@ gateways:
 departments:
   - {name: warehouse, queue: orders}
   - {name: finance, queue: refunds}
+analytics:
+  menus: {5001/1: refund, 5001/2: delivery}
+  rules:
+    - {name: poor_rating, on: rating, when: rating <= 2, weight: -60}
+    - {name: large_order, on: order, when: amount >= 100, value: amount}
 classes:
   - {name: vip, numbers: ["+12025550100", "+12025550101", "+12125550100", "+13125550100", "+14155550100", "+16175550100"]}
 numbers:
@@ -88,3 +93,4 @@ agents:
   - {<<: *writer, id: agent-1027, shifts: *day}
   - {<<: *writer, id: agent-1028, shifts: *day}
   - {<<: *writer, id: agent-1029, shifts: *night}
+  - {<<: *writer, id: agent-1030, shifts: *day}

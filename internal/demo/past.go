@@ -16,14 +16,15 @@ const (
 	pastRing   = 3 * time.Second
 )
 
-// Past returns the events of the day before the demo began, as the simulator's run of the same script makes them.
-func (f *Floor) Past(ctx context.Context) ([]acd.Event, error) {
+// Past returns the events of the day before the demo began, as the simulator's run of the same script makes them,
+// and the batch of that day's orders.
+func (f *Floor) Past(ctx context.Context) ([]acd.Event, []byte, error) {
 	from := f.start.Add(-pastLength).Truncate(time.Hour)
 	var calls []simulate.Call
 	for hour := from; hour.Before(f.start); hour = hour.Add(time.Hour) {
 		more, err := f.callsFrom(hour)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		calls = append(calls, more...)
 	}
@@ -65,11 +66,11 @@ func (f *Floor) Past(ctx context.Context) ([]acd.Event, error) {
 		}
 		keep(c)
 	}})
-	err = cmp.Or(err, f.pastChats(ctx, from, keep))
+	orders, chatsErr := f.pastChats(ctx, from, keep)
 	slices.SortStableFunc(events, func(a, b routing.Event) int { return a.Time.Compare(b.Time) })
 	// The live floor has no caller to finish these.
 	events = slices.DeleteFunc(events, func(e routing.Event) bool { return unfinished[e.Subject] })
-	return acd.NewEvents(acd.DefaultTenant, "past", events), err
+	return acd.NewEvents(acd.DefaultTenant, "past", events), append(orders, badOrder...), cmp.Or(err, chatsErr)
 }
 
 func (f *Floor) codeFor(queue string) string {

@@ -13,8 +13,8 @@ import (
 )
 
 // pastChats plays the chats from a time until the demo's start, among the agents who take no calls.
-// It gives each change to keep.
-func (f *Floor) pastChats(ctx context.Context, from time.Time, keep func(*routing.Change)) (err error) {
+// It gives each change to keep, and returns the orders of that time.
+func (f *Floor) pastChats(ctx context.Context, from time.Time, keep func(*routing.Change)) (orders []byte, err error) {
 	floor, config := routing.NewFloor(), f.config
 	config.Agents = slices.DeleteFunc(slices.Clone(config.Agents), func(p routing.Profile) bool { return p.TakesCalls() })
 	commit := func(c *routing.Change) {
@@ -44,6 +44,9 @@ func (f *Floor) pastChats(ctx context.Context, from time.Time, keep func(*routin
 			open = append(open, v.id)
 			change(v.open)
 		}
+		if f.happens(now, ordersPerHour) && now.Before(f.start) {
+			orders = append(orders, order(pick(customers), now)...)
+		}
 		if wake, set := floor.NextWake(); set && !wake.After(now) {
 			commit(floor.Expire(now, math.MaxInt))
 		}
@@ -55,16 +58,20 @@ func (f *Floor) pastChats(ctx context.Context, from time.Time, keep func(*routin
 			if len(ct.Offers) > 0 {
 				s.agent = ct.Offers[0].Agent
 			}
-			if m := s.next(now); m != (move{}) {
+			m := f.talk.next(s, now)
+			if m.buys && now.Before(f.start) {
+				orders = append(orders, order(ct.Caller, now)...)
+			}
+			if m != (move{}) {
 				change(func(c *routing.Change) error { return f.playPast(c, ct, s, m) })
 			}
 		}
 	}
-	return err
+	return orders, err
 }
 
 func (v visitor) open(c *routing.Change) error {
-	key, err := c.OpenChat(routing.Opening{ID: v.id, Customer: v.customer, To: routing.Destination{Queue: v.queue}, Chat: routing.Chat{Pages: v.pages()}})
+	key, err := c.OpenChat(routing.Opening{ID: v.id, Customer: v.customer, To: routing.Destination{Queue: v.Queue}, Chat: routing.Chat{Pages: v.pages()}})
 	if err == nil {
 		_, err = c.Say(key, v.greeting())
 	}
@@ -82,8 +89,8 @@ func (f *Floor) playPast(c *routing.Change, ct *routing.Contact, s scene, m move
 	if err = c.CloseChat(ct.Key); err != nil || s.phase != routing.Talking {
 		return err
 	}
-	if stars := rating(); stars > 0 {
-		err = c.RateChat(ct.Key, stars, "")
+	if m.stars > 0 {
+		err = c.RateChat(ct.Key, m.stars, "")
 	}
 	return cmp.Or(err, c.CodeChat(ct.Key, f.codeFor(ct.Queue)))
 }
