@@ -102,7 +102,7 @@ func TestTheWallboardFollowsTheFloor(t *testing.T) {
 	b.Row("orders").Shows("100.0%")
 	b.Link("orders").Click()
 	headline.Shows("Abandonment 50.0% 1 hung up today chats 100.0%")
-	b.Region("Chats today").Shows("Abandoned")
+	b.Region("Calls and chats today").Shows("Abandoned", "Chats")
 }
 
 func TestTheWallboardSaysWhenItIsStaleAndCatchesUp(t *testing.T) {

@@ -35,7 +35,9 @@ async function send(request: Request): Promise<Response> {
   const { method, headers, signal } = request;
   const [url, body] = [scoped(new URL(request.url)), (await request.text()) || undefined];
   // A chat's messages and steps are safe to repeat as they are, and a key would make a repeat wait for a dead node.
-  const keyed = method === "POST" && !headers.has("Idempotency-Key") && !url.href.startsWith(`${base}/v1/chats/`);
+  // So is all of analytics, where a key would cost the store a commit at each pause in typing a rule.
+  const keyed =
+    method === "POST" && !headers.has("Idempotency-Key") && !/^\/v1\/(chats|analytics)\//.test(url.href.slice(base.length));
   if (keyed) {
     const same = `${url.href} ${body}`;
     if (doubtful?.request !== same) doubtful = { request: same, key: randomID() };

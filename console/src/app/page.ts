@@ -8,7 +8,7 @@ export interface PageDef {
   path: string;
   title: () => string;
   icon: LucideIcon;
-  group: "floor" | "records" | "admin";
+  group: "floor" | "analytics" | "records" | "admin";
   /** This only hides what would be refused: the API is what checks. */
   allowed: (me: Me) => boolean;
   /** How many things on it await the user, for the menu to show. */

@@ -25,8 +25,16 @@ export function Bubble({ from, note, text }: { from: string; note: ComponentChil
   );
 }
 
+interface Props<M> {
+  of: M[];
+  live?: boolean;
+  /** More to stand under a message. */
+  marks?: (message: M) => ComponentChildren;
+  children?: ComponentChildren[];
+}
+
 /** A chat's messages, and then any children. A `live` one keeps to its end, unless its reader has scrolled back. */
-export function Transcript({ of, live, children }: { of: Said[]; live?: boolean; children?: ComponentChildren[] }) {
+export function Transcript<M extends Said>({ of, live, marks, children }: Props<M>) {
   const box = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
   const [behind, setBehind] = useState(false);
@@ -63,9 +71,12 @@ export function Transcript({ of, live, children }: { of: Said[]; live?: boolean;
               from={m.from}
               text={m.text}
               note={
-                <time dateTime={m.at} title={dateTime(m.at)}>
-                  {speaker(m)} · {time(m.at)}
-                </time>
+                <>
+                  <time dateTime={m.at} title={dateTime(m.at)}>
+                    {speaker(m)} · {time(m.at)}
+                  </time>
+                  {marks?.(m)}
+                </>
               }
             />
           ))}

@@ -25,6 +25,8 @@ function times(options: Intl.DateTimeFormatOptions, fixedLocale?: string) {
 }
 
 export const number = numbers({ maximumFractionDigits: 1 });
+export const whole = numbers({ maximumFractionDigits: 0 });
+export const signed = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 2, signDisplay: "exceptZero" });
 /** Takes a fraction. */
 export const percent = numbers({ style: "percent", maximumFractionDigits: 1, minimumFractionDigits: 1 });
 export const wholePercent = numbers({ style: "percent" });
@@ -43,8 +45,8 @@ export const byName = (a: string, b: string) => collator.compare(a, b);
 /** A length of time, as 0:07, 12:30 or 1:02:03. */
 export function clock(seconds: number | null | undefined): string {
   if (seconds == null) return blank;
-  const whole = Math.max(0, Math.floor(seconds));
-  const [h, m, s] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60, whole % 60];
+  const all = Math.max(0, Math.floor(seconds));
+  const [h, m, s] = [Math.floor(all / 3600), Math.floor(all / 60) % 60, all % 60];
   const two = (n: number) => String(n).padStart(2, "0");
   return h > 0 ? `${h}:${two(m)}:${two(s)}` : `${m}:${two(s)}`;
 }

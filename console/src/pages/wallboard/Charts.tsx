@@ -1,11 +1,12 @@
 import { ChartColumn } from "lucide-preact";
 import { api, ok, type Schema } from "../../api/client";
+import { t as words } from "../../chat/strings";
 import { common } from "../../i18n/common";
 import { wholePercent } from "../../i18n/format";
 import { hasChats, now, queues } from "../../live/floor";
 import { chosenQueue } from "../../live/Live";
 import { stale } from "../../live/stream";
-import { Card, Chart, Empty, Loaded, type Series, type Tone, useLoad } from "../../ui";
+import { Card, Chart, Empty, Loaded, type Series, useLoad } from "../../ui";
 import { t } from "./strings";
 
 type Row = Schema<"IntervalRow">;
@@ -48,7 +49,7 @@ export function Charts() {
 const values = (rows: Row[], figure: "offered" | "answered" | "abandoned" | "service_level" | "abandonment") =>
   rows.map((row) => row[figure] ?? null);
 
-/** A medium that has had no contact today is left out. */
+/** Chats are one more line on each chart of calls, and have the charts to themselves on a day without calls. */
 function Day({ calls, chats }: { calls: Row[]; chats: Row[] }) {
   const times = calls.map((row) => Date.parse(row.start) / 1000);
   const [called, chatted] = [calls, chats].map((rows) => rows.some((row) => row.offered));
@@ -56,33 +57,28 @@ function Day({ calls, chats }: { calls: Row[]; chats: Row[] }) {
   const [goal, ...otherGoals] = new Set(
     [...queues.value.values()].filter((q) => !chosen || q.name === chosen).map((q) => q.thresholds.service_level),
   );
-  const levels: Series[] = [];
-  if (called) {
-    levels.push(
-      { label: common.serviceLevel, values: values(calls, "service_level"), tone: "good" },
-      { label: common.abandonment, values: values(calls, "abandonment"), tone: "bad" },
-    );
+  const counted = called ? calls : chats;
+  const volumes: Series[] = [
+    { label: common.offered, values: values(counted, "offered"), tone: "neutral", kind: "bars" },
+    { label: common.answered, values: values(counted, "answered"), tone: called ? "accent" : "violet", kind: "bars" },
+    { label: common.abandoned, values: values(counted, "abandoned"), tone: "bad" },
+  ];
+  const levels: Series[] = [
+    { label: common.serviceLevel, values: values(counted, "service_level"), tone: called ? "good" : "violet" },
+    { label: common.abandonment, values: values(counted, "abandonment"), tone: "bad" },
+  ];
+  if (called && chatted) {
+    volumes.push({ label: words.chats, values: values(chats, "offered"), tone: "violet" });
+    levels.push({ label: words.chats, values: values(chats, "service_level"), tone: "violet" });
   }
-  if (chatted) levels.push({ label: t.chatLevel, values: values(chats, "service_level"), tone: "violet" });
   if (called && goal && otherGoals.length === 0)
     levels.push({ label: t.goal, values: times.map(() => goal / 100), tone: "neutral", kind: "dashed" });
-  const volume = (title: string, rows: Row[], tone: Tone) => (
-    <Card title={title}>
-      <Chart
-        label={title}
-        times={times}
-        series={[
-          { label: common.offered, values: values(rows, "offered"), tone: "neutral", kind: "bars" },
-          { label: common.answered, values: values(rows, "answered"), tone, kind: "bars" },
-          { label: common.abandoned, values: values(rows, "abandoned"), tone: "bad" },
-        ]}
-      />
-    </Card>
-  );
+  const title = !chatted ? t.callsToday : called ? t.bothToday : t.chatsToday;
   return (
     <>
-      {called && volume(t.callsToday, calls, "accent")}
-      {chatted && volume(t.chatsToday, chats, "violet")}
+      <Card title={title}>
+        <Chart label={title} times={times} series={volumes} />
+      </Card>
       <Card title={t.levelToday}>
         <Chart label={t.levelToday} times={times} max={1} format={wholePercent} series={levels} />
       </Card>

@@ -30,7 +30,7 @@ export function Headline() {
     </>
   );
   return (
-    <section class="stats" aria-label={t.headline}>
+    <section class="stats headline" aria-label={t.headline}>
       <Stat label={common.waiting} note={t.talking(sum("talking") - sum("chats_open"))} alarm={raised("waiting")}>
         {number(sum("waiting"))}
       </Stat>
@@ -60,7 +60,7 @@ export function Headline() {
           note={
             <>
               {t.chatsWaiting(sum("chats_waiting"))}
-              {chats && <OfChats>{t.answered(chats.answered)}</OfChats>}
+              {chats && <OfChats>{t.chatsAnswered(chats.answered)}</OfChats>}
             </>
           }
         >

@@ -6,7 +6,7 @@ import { Card, Empty, Table } from "../../ui";
 import { t } from "./strings";
 import { onWall, turning } from "./wall";
 
-const rowsOnWall = 12;
+const rowsOnWall = 10;
 
 /** The absent come first and the offline last. The rest keep their places, so the list does not dance. */
 function ordered(list: Agent[]): Agent[] {

@@ -1,0 +1,38 @@
+import { strings } from "../../i18n/strings";
+
+export const t = strings(
+  {
+    title: "Scorecards",
+    about: "Each agent's calls and chats. Quality is the mean score that the rules give their work, out of 100.",
+    of: (agent: string) => `Scorecard of ${agent}`,
+    back: "All scorecards",
+    everyone: "All agents",
+    csv: "CSV",
+    none: "No agent did anything in this period",
+    idle: "This agent did nothing in this period",
+    noneHelp: "Choose another period or queue.",
+    rules: "Rules met",
+    noRules: "No rule was met",
+    rule: "Rule",
+    times: "Times",
+    sum: "Sum of values",
+    portion: "Share of all agents'",
+  },
+  {
+    title: "坐席评分",
+    about: "每位坐席的电话和会话表现。质检分是规则给出的平均分，满分 100。",
+    of: (agent: string) => `${agent} 的评分`,
+    back: "全部坐席评分",
+    everyone: "全部坐席",
+    csv: "CSV",
+    none: "这段时间没有坐席的记录",
+    idle: "这段时间没有该坐席的记录",
+    noneHelp: "请选择其他时间范围或队列。",
+    rules: "命中的规则",
+    noRules: "没有命中任何规则",
+    rule: "规则",
+    times: "次数",
+    sum: "数值合计",
+    portion: "占全部坐席",
+  },
+);
