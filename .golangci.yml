@@ -26,7 +26,7 @@ linters:
         edges:
           files: ["**/esl/*.go", "**/api/*.go", "**/gateway/*.go", "**/store/{redis,sqlite,kafka}/*.go", "!$test"]
           list-mode: lax
-          allow: [holdfast/routing, holdfast/acd, holdfast/analytics/history, holdfast/api/console, holdfast/webhook, holdfast/callout, holdfast/chat, holdfast/knowledge, holdfast/plugin, holdfast/ticket, holdfast/internal/config, holdfast/store/internal]
+          allow: [holdfast/routing, holdfast/acd, holdfast/analytics, holdfast/assist, holdfast/api/console, holdfast/webhook, holdfast/callout, holdfast/chat, holdfast/knowledge, holdfast/plugin, holdfast/ticket, holdfast/internal/config, holdfast/store/internal]
           deny:
             - {pkg: holdfast/, desc: "the edges import acd and routing, and not each other"}
 
