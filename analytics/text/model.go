@@ -42,14 +42,8 @@ type Model struct {
 	bias []float32
 	// unknown is the rarity of a feature that no example had.
 	unknown float32
-	rows    map[feature]row
+	rows    table
 	weights []weight
-}
-
-// A row has a feature's rarity, and its range of the model's weights.
-type row struct {
-	rarity   float32
-	from, to uint32
 }
 
 type weight struct {
@@ -64,8 +58,8 @@ func (m *Model) scores(features []feature) (scores []float32, known float64) {
 	n := len(m.Labels)
 	sums := make([]float32, families*n)
 	for _, f := range features {
-		r, found := m.rows[f]
-		family := int(f % families)
+		r := *m.rows.at(f)
+		family, found := int(f%families), r.rarity > 0
 		if !found {
 			r.rarity = m.unknown
 		}

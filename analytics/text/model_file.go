@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"os"
 	"slices"
@@ -37,9 +36,11 @@ type modelFile struct {
 func (m *Model) Encode() ([]byte, error) {
 	file := modelFile{modelFormat, modelVersion, m.Kind, m.Labels, m.Readings, m.bias, m.unknown, nil}
 	whole := func(v float32) int64 { return int64(math.Round(float64(v) * thousandths)) }
-	for _, f := range slices.Sorted(maps.Keys(m.rows)) {
-		r := m.rows[f]
-		numbers := []int64{int64(f), whole(r.rarity)}
+	for _, r := range m.rows {
+		if r.rarity == 0 {
+			continue
+		}
+		numbers := []int64{int64(r.feature), whole(r.rarity)}
 		for _, w := range m.weights[r.from:r.to] {
 			numbers = append(numbers, int64(w.label), whole(w.value))
 		}
@@ -78,9 +79,9 @@ func (file *modelFile) model() (*Model, error) {
 	if n := len(file.Labels); n < 2 || n > MaxLabels || len(file.Bias) != n || file.Kind != Topics && file.Kind != Sentiment || wild(file.Unknown) || slices.ContainsFunc(file.Bias, wild) {
 		return nil, errors.New("its kind, labels and bias do not agree")
 	}
-	m := &Model{Kind: file.Kind, Labels: file.Labels, Readings: file.Readings, bias: file.Bias, unknown: file.Unknown, rows: make(map[feature]row, len(file.Features))}
+	m := &Model{Kind: file.Kind, Labels: file.Labels, Readings: file.Readings, bias: file.Bias, unknown: file.Unknown, rows: tableFor(len(file.Features))}
 	for i, numbers := range file.Features {
-		if len(numbers) < 2 || len(numbers)%2 != 0 || numbers[1] < 0 || numbers[1] > largest*thousandths {
+		if len(numbers) < 2 || len(numbers)%2 != 0 || numbers[1] <= 0 || numbers[1] > largest*thousandths {
 			return nil, fmt.Errorf("feature %d is incomplete", i+1)
 		}
 		from := len(m.weights)
@@ -90,7 +91,8 @@ func (file *modelFile) model() (*Model, error) {
 			}
 			m.weights = append(m.weights, weight{uint16(pair[0]), float32(pair[1]) / thousandths})
 		}
-		m.rows[feature(numbers[0])] = row{float32(numbers[1]) / thousandths, uint32(from), uint32(len(m.weights))}
+		f := feature(numbers[0])
+		*m.rows.at(f) = row{f, float32(numbers[1]) / thousandths, uint32(from), uint32(len(m.weights))}
 	}
 	return m, nil
 }

@@ -69,7 +69,7 @@ func train(ctx context.Context, kind Kind, examples []Example) (*Model, error) {
 	} else if len(labels) > MaxLabels {
 		return nil, fmt.Errorf("there are %d labels, and a model has at most %d; is that the right column?", len(labels), MaxLabels)
 	}
-	m := &Model{Kind: kind, Labels: slices.Sorted(maps.Keys(labels)), bias: slices.Repeat([]float32{settings[kind].bias}, len(labels)), rows: map[feature]row{}}
+	m := &Model{Kind: kind, Labels: slices.Sorted(maps.Keys(labels)), bias: slices.Repeat([]float32{settings[kind].bias}, len(labels))}
 	set := vectorsOf(kind, examples)
 	fitted := make([][]entry, len(m.Labels))
 	var group errgroup.Group
@@ -93,6 +93,7 @@ func train(ctx context.Context, kind Kind, examples []Example) (*Model, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	m.rows = tableFor(len(set.features))
 	byColumn := make([][]weight, len(set.features))
 	for label, entries := range fitted {
 		for _, e := range entries {
@@ -100,7 +101,8 @@ func train(ctx context.Context, kind Kind, examples []Example) (*Model, error) {
 		}
 	}
 	for column, weights := range byColumn {
-		m.rows[set.features[column]] = row{set.rarities[column], uint32(len(m.weights)), uint32(len(m.weights) + len(weights))}
+		f := set.features[column]
+		*m.rows.at(f) = row{f, set.rarities[column], uint32(len(m.weights)), uint32(len(m.weights) + len(weights))}
 		m.weights = append(m.weights, weights...)
 	}
 	m.unknown = rarity(0, len(examples))

@@ -25,8 +25,8 @@ const (
 	mostNamed = 12
 )
 
-// wholeNumber matches 1.0 and +1, as spreadsheets and data frames write 1.
-var wholeNumber = regexp.MustCompile(`^\+?(-?\d+)(?:[.,]0{1,2})?$`)
+// wholeNumber matches 1.0, +1 and 1e+00, as spreadsheets and data frames write 1.
+var wholeNumber = regexp.MustCompile(`^\+?(-?\d+)(?:[.,]0{1,2}|(?:[.,]0+)?e\+?0+)?$`)
 
 // Options say where the examples are, and what their labels mean.
 type Options struct {

@@ -45,7 +45,7 @@ func TestSentimentLabelsAreReadOnlyWhereTheirMeaningShows(t *testing.T) {
 		labels, want string
 		labelled.Options
 	}{
-		{labels: "0|1|1.0", want: "-++"},
+		{labels: "0|1|1.0|0.000E+00", want: "-++-"},
 		{labels: "−1|0|+1", want: "-0+"},
 		{labels: "1|2|3|4|5", want: "--0++"},
 		{labels: "NEG|Neutral|very positive", want: "-0+"},

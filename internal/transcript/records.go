@@ -67,7 +67,7 @@ func (o Options) complete(lines []line, r *Report) ([]line, error) {
 		r.Notes = append(r.Notes, "Nothing says who wrote each message, so all are taken for customers'.")
 	}
 	senders, strangers := map[string]string{}, map[string]bool{}
-	for _, l := range lines {
+	for i, l := range lines {
 		f := l.fields
 		if slices.ContainsFunc(Fields, func(field string) bool { return sheet.Undecoded(f[field]) }) {
 			return nil, fmt.Errorf("%s %s", l.place, sheet.UndecodedAdvice)
@@ -77,7 +77,7 @@ func (o Options) complete(lines []line, r *Report) ([]line, error) {
 			f["type"] = "message"
 		}
 		if f["type"] != "end" {
-			f["id"] = cmp.Or(f["id"], l.place)
+			f["id"] = cmp.Or(f["id"], fmt.Sprint("message ", i+1))
 		}
 		if !grouped { // Texts with no speakers are separate remarks, such as reviews.
 			f["conversation"] = map[bool]string{true: "1", false: l.place}[named]
