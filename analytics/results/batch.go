@@ -115,6 +115,9 @@ func byOrder(a, b record) int {
 // split takes an array, an object that has one as records, one record, or a record on each line.
 func split(batch []byte) (records []record, err error) {
 	batch = bytes.TrimPrefix(batch, []byte("\uFEFF"))
+	if !bytes.Contains(batch, []byte("\n")) {
+		batch = bytes.ReplaceAll(batch, []byte("\r"), []byte("\n"))
+	}
 	whole := bytes.TrimSpace(batch)
 	first, _, _ := bytes.Cut(whole, []byte("\n"))
 	var wrapper struct{ Records json.RawMessage }

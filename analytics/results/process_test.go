@@ -143,7 +143,7 @@ func TestABatchIsTakenInEachShapeAndCountsOnce(t *testing.T) {
 			{3, "it is not JSON, at byte 8"}, {5, "it names another tenant"},
 		}}, r.load(one, "", `{"type":`, two, r.message("3", 7, "a", "bot", "hi", `, "tenant": "acme"`), one))
 		for batch, records := range map[string]int{
-			"\uFEFF" + one + "\r\n\r\n" + two + "\r\n": 2, "[" + one + ",\n" + two + "]": 2, `{"records": [` + one + "]}": 1, "{\n" + one[1:]: 1, "[]": 0,
+			"\uFEFF" + one + "\r\n\r\n" + two + "\r\n": 2, "[" + one + ",\n" + two + "]": 2, `{"records": [` + one + "]}": 1, "{\n" + one[1:]: 1, "[]": 0, one + "\r" + two: 2,
 		} {
 			require.Equal(t, ImportReport{Repeated: records, Refusals: []RecordRefusal{}}, r.load(batch), batch)
 		}
