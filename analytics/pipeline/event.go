@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	fastjson "github.com/goccy/go-json"
 	"github.com/google/uuid"
 
 	"holdfast/acd"
@@ -34,7 +35,7 @@ type eventData struct {
 // Raw is Event for one that is still JSON.
 func (p *Pipeline) Raw(ctx context.Context, raw []byte) (*finding.Finding, error) {
 	var e acd.Event
-	if reason := decode(raw, &e); reason != "" {
+	if reason := decodeOwn(raw, &e); reason != "" {
 		return nil, refuse(&finding.Finding{ID: e.ID, Labels: finding.Labels{Tenant: e.Tenant}}, "%s", reason)
 	}
 	return p.Event(ctx, e)
@@ -54,7 +55,7 @@ func (p *Pipeline) Event(ctx context.Context, e acd.Event) (*finding.Finding, er
 		return nil, nil
 	}
 	var d eventData
-	switch reason := decode(e.Data, &d); {
+	switch reason := decodeOwn(e.Data, &d); {
 	case e.SchemaVersion > 1:
 		return nil, refuse(f, "its schemaversion needs a newer Holdfast")
 	case reason != "":
@@ -114,6 +115,14 @@ func isUUID(text string) bool { return len(text) == 36 && uuid.Validate(text) ==
 // derive makes a UUID that stands for a name, which may hold a customer's number.
 func derive(parts ...string) string {
 	return uuid.NewSHA1(uuid.NameSpaceURL, []byte(strings.Join(parts, "\x00"))).String()
+}
+
+// decodeOwn is decode for Holdfast's own events. The library that wrote them is far faster, and words its errors worse.
+func decodeOwn(raw []byte, into any) (reason string) {
+	if len(raw) <= MaxRecord && utf8.Valid(raw) && fastjson.Unmarshal(raw, into) == nil {
+		return ""
+	}
+	return decode(raw, into)
 }
 
 // decode returns why a record cannot be read, if it cannot, in words that quote none of it.
