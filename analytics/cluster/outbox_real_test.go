@@ -9,9 +9,14 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
+	"holdfast/acd"
 	"holdfast/analytics/database"
 	"holdfast/analytics/finding"
+	"holdfast/analytics/results"
+	"holdfast/analytics/series"
+	"holdfast/analytics/series/seriestest"
 	"holdfast/internal/testserver"
 )
 
@@ -37,4 +42,47 @@ func TestClosingWaitsForAWriterThatHasReadTheOldTime(t *testing.T) {
 	require.NoError(t, <-closed)
 	require.Len(t, r.bus.sent, 2)
 	require.Equal(t, []string{"1", "tick"}, []string{r.bus.sent[0].ID, r.bus.sent[1].ID})
+}
+
+func TestNodesInsertOneTenantsFindingsTogetherAndEachCountsOnce(t *testing.T) {
+	r, at := rigOn(t, testserver.StartPostgres(t).NewDatabase()), anHourAgo()
+	r.take("first", at) // Its labels now have their place.
+	batch := func(ids ...string) (inputs []results.Input) {
+		for _, id := range ids {
+			inputs = append(inputs, results.Input{Raw: record(id, at), Source: results.FromImports, At: at})
+		}
+		return inputs
+	}
+	var rivals errgroup.Group
+	require.NoError(t, r.DB.Write(t.Context(), func(tx *database.Tx) error {
+		if err := tx.Exec("SELECT 1 FROM analytics_tenants FOR UPDATE"); err != nil {
+			return err
+		}
+		for _, inputs := range [][]results.Input{batch("a", "b", "a", "first", "c"), batch("c", "d", "b")} {
+			rivals.Go(func() error {
+				_, err := r.store.Process(t.Context(), inputs)
+				return err
+			})
+		}
+		testserver.Until(t, "both insert while the tenant is locked", func() error {
+			var inserting int
+			err := tx.Row("SELECT count(*) FROM pg_locks WHERE relation = 'findings'::regclass AND mode = 'RowExclusiveLock'").Scan(&inserting)
+			if inserting < 2 {
+				err = errors.Join(err, errors.New("they do not"))
+			}
+			return err
+		})
+		return nil
+	}))
+	require.NoError(t, rivals.Wait())
+
+	published := map[string]bool{}
+	for _, p := range r.bus.sent {
+		published[p.ID] = true
+	}
+	require.Len(t, r.bus.sent, 5)
+	require.Len(t, published, 5)
+	query := seriestest.Minutes(acd.DefaultTenant, at, at.Add(time.Minute))
+	query.Metrics = []string{finding.Messages}
+	require.Equal(t, int64(5), must(series.New(series.Options{DB: r.DB}).Query(t.Context(), query)).Items[0].Points[0].Count)
 }

@@ -42,6 +42,8 @@ type Input struct {
 type item struct {
 	finding.Finding
 	imported, erased bool
+	// ahead says that its row was inserted before its tenant's lock was taken.
+	ahead bool
 	// result is set once it has been written.
 	result result
 }
@@ -110,6 +112,11 @@ func (s *Store) process(ctx context.Context, inputs []Input, marks map[string]st
 		}
 		return s.writeItems(ctx, all, func(t *database.Tx) error {
 			for _, tenant := range tenants {
+				if s.Outbox != nil && t.Postgres {
+					if err := s.insertAhead(t, tenant, items[tenant]); err != nil {
+						return err
+					}
+				}
 				w, err := s.writer(ctx, t, tenant, settings[tenant])
 				if err == nil {
 					err = w.add(items[tenant])

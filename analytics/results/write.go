@@ -41,14 +41,16 @@ func idOf(it *item) string { return it.ID }
 
 // add stores the items that are new, and leaves each as the database has it.
 func (w *writer) add(items []*item) error {
-	first, err := w.byID(items)
+	first, err := w.byID(notAhead(items))
 	if err != nil {
 		return err
 	}
 	var fresh []*item
 	for _, it := range items {
 		switch {
-		case first[it.ID] != nil:
+		case it.ahead && database.Micro(it.At) < w.horizon:
+			return errHorizonMoved
+		case first[it.ID] != nil && !it.ahead:
 			it.result = repeated
 		case database.Micro(it.At) < w.horizon:
 			it.result = expired
@@ -71,7 +73,7 @@ func (w *writer) add(items []*item) error {
 
 // addFresh returns all of the findings again, since an erasure may have applied to some.
 func (w *writer) addFresh(fresh []*item, all map[string]*item) (map[string]*item, error) {
-	if err := w.put(fresh, func(*item) bool { return true }); err != nil {
+	if err := w.put(notAhead(fresh), func(*item) bool { return true }); err != nil {
 		return nil, err
 	}
 	if err := w.noteAdded(plain(fresh)); err != nil {
