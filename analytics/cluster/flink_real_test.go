@@ -20,7 +20,8 @@ import (
 // One test has it all, because Flink is slow to start. First the test itself closes minutes, of
 // findings from days ago. Then real processes take over, with events and the time of day.
 func TestFlinkAndSQLGiveEqualSeriesThroughKills(t *testing.T) {
-	s := startSite(t, testserver.FlinkOptions{})
+	s := startSite(t)
+	s.flink = testserver.StartFlink(t, testserver.FlinkOptions{Kafka: s.kafka.Addr})
 	start := time.Now().Add(-72 * time.Hour).Truncate(time.Hour)
 	first, second, end := start.Add(5*time.Minute), start.Add(10*time.Minute), start.Add(25*time.Hour)
 	past := append(seriestest.Generate(1, start, 15*time.Minute, 3000), atTheBounds(start)...)

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"math"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"holdfast/acd"
 	"holdfast/analytics/database"
 	"holdfast/analytics/finding"
+	"holdfast/routing"
 )
 
 func anHourAgo() time.Time { return time.Now().Add(-time.Hour).Truncate(time.Minute) }
@@ -99,4 +101,22 @@ func TestWhatIsStoredWithTheClusterOffIsNeverSoughtInTheTimeSeriesDatabase(t *te
 		return tx.Each([]any{&due}, func() { dues = append(dues, due) }, "SELECT due FROM series_windows WHERE span = 60000000 ORDER BY start")
 	}))
 	require.Equal(t, []int64{at.UnixMicro(), math.MaxInt64}, dues)
+}
+
+// A stream is the default tenant's events.
+type stream []acd.Event
+
+func (stream) Name() string { return acd.DefaultTenant }
+
+func (s stream) Reread(context.Context, time.Time, string) ([]acd.Event, string, error) {
+	return s, "", nil
+}
+
+func TestAReplaySendsFlinkNothing(t *testing.T) {
+	r, at := newRig(t), anHourAgo()
+	said := routing.Event{Type: routing.ChatMessage, Time: at, Data: map[string]string{"key": "visitor:1", "from": "customer", "text": "hello"}}
+	done := must(r.store.Replay(t.Context(), stream(acd.NewEvents(acd.DefaultTenant, "1", []routing.Event{said})), at, ""))
+	require.Equal(t, 1, done.Added)
+	require.NoError(t, r.CloseUpTo(t.Context(), at.Add(time.Minute)))
+	require.Len(t, r.bus.sent, 1, "only the tick")
 }

@@ -37,7 +37,8 @@ type site struct {
 	flags []string
 }
 
-func startSite(t *testing.T, o testserver.FlinkOptions) *site {
+// startSite starts all but Flink.
+func startSite(t *testing.T) *site {
 	s := &site{t: t, victoria: testserver.StartVictoria(t)}
 	redis, url := testserver.StartRedis(t), testserver.StartPostgres(t).NewDatabase()
 	s.kafka = testserver.StartKafka(t, testserver.KafkaOptions{})
@@ -45,8 +46,6 @@ func startSite(t *testing.T, o testserver.FlinkOptions) *site {
 	s.kafka.CreateTopic(kafka.PointsTopic, 1)
 	s.kafka.CreateTopic(kafka.EventsTopic, 4)
 	s.kafka.CreateTopic(kafka.ImportsTopic, 4)
-	o.Kafka = s.kafka.Addr
-	s.flink = testserver.StartFlink(t, o)
 	s.flags = []string{
 		"--redis", redis.URL, "--kafka", s.kafka.Addr, "--database", url,
 		"--series-url", s.victoria.URL, "--opentsdb-url", s.victoria.OpenTSDB,

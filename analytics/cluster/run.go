@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,8 +12,12 @@ import (
 	"holdfast/analytics/results"
 )
 
-// maxBatches is how many partitions are worked on at once. It leaves history one of the database's writers.
-const maxBatches = 3
+const (
+	// maxBatches is how many partitions are worked on at once. It leaves history one of the database's writers.
+	maxBatches = 3
+	// maxRecords bounds a transaction, since a compressed fetch can hold any number.
+	maxRecords = 2000
+)
 
 // Run does the work of the analytics role until ctx ends, and waits out any server that is down.
 func (n *Node) Run(ctx context.Context, service *acd.Service, store *results.Store) error {
@@ -42,7 +47,11 @@ func taker(store *results.Store) func(context.Context, []acd.Delivery) error {
 				}
 			}
 		}
-		_, err := store.Process(ctx, inputs)
-		return err
+		for part := range slices.Chunk(inputs, maxRecords) {
+			if _, err := store.Process(ctx, part); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 }

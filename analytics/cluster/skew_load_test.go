@@ -76,14 +76,15 @@ func compare(t *testing.T, stage string, n int, round func(traffic) time.Duratio
 	}
 }
 
-func TestOneHugeTenantMakesNoHotSpot(t *testing.T) {
-	s := startSite(t, testserver.FlinkOptions{Fast: true})
-	stopWriting := s.writePoints()
+func TestOneHugeTenantInFlink(t *testing.T) {
+	s := startSite(t)
+	s.flink = testserver.StartFlink(t, testserver.FlinkOptions{Kafka: s.kafka.Addr, Fast: true})
+	s.writePoints()
 	minute := time.Now().Add(-24 * time.Hour).Truncate(time.Minute)
 	s.close(minute)
 	s.awaitWritten(minute)
 
-	const findings, records = 200_000, 20_000
+	const findings = 200_000
 	compare(t, "Flink to VictoriaMetrics", findings, func(tr traffic) time.Duration {
 		s.flink.Freeze() // So that the clock times no producer.
 		s.publish(tr.findings(minute, findings))
@@ -95,9 +96,11 @@ func TestOneHugeTenantMakesNoHotSpot(t *testing.T) {
 		return time.Since(began)
 	})
 	s.logTasks()
-	stopWriting()
-	s.flink.Kill()
+}
 
+func TestOneHugeTenantInTheNodes(t *testing.T) {
+	const records = 100_000 // A round outlasts the pause between roll-ups, which are part of the work.
+	s, minute := startSite(t), time.Now().Add(-24*time.Hour)
 	nodes := []*testcluster.Holdfast{s.startNode("first", "api,analytics"), s.startNode("second", "analytics")}
 	for i := range tenants {
 		s.createTenant(tenantName(i))

@@ -64,8 +64,10 @@ func (s *Store) readAgain(ctx context.Context, stream Stream, from time.Time, cu
 	if err != nil {
 		return "", err
 	}
+	alone := *s
+	alone.Outbox = nil // A stream job may have counted what a restored database lacks.
 	for part := range slices.Chunk(events, atOnce) {
-		outcomes, err := s.process(ctx, inputsOf(part), nil)
+		outcomes, err := alone.process(ctx, inputsOf(part), nil)
 		if err != nil {
 			return "", err
 		}

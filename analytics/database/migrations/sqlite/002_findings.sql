@@ -33,6 +33,7 @@ CREATE TABLE findings (
 );
 CREATE INDEX findings_by_time ON findings (tenant, at, id);
 CREATE INDEX findings_by_contact ON findings (tenant, contact, at);
+CREATE INDEX findings_erased ON findings (tenant, contact) WHERE erased > 0;
 CREATE INDEX findings_by_customer ON findings (tenant, customer, kind, at);
 
 -- The sets of labels that are in use, and about when each last was. Those of other systems' records are counted apart.
