@@ -29,7 +29,7 @@ const (
 
 var (
 	// A chain is groups of digits with only separators between them. A UUID is matched in order to pass over it.
-	chain    = regexp.MustCompile(`([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})|(?:\(?\+ ?)?(?:\(\d+\)[ -]{0,3})?\d+(?:(?:[.,:/]| [./] |[ ()_*-]{1,5})\d+)*`)
+	chain    = regexp.MustCompile(`([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})|\b\d{4}(?:(?:[,;] |[，、;] ?)\d{4}){3}\b|(?:\(?\+ ?)?(?:\(\d+\)[ -]{0,3})?\d+(?:(?:[.,:/]| [./] |[ ()_*-]{1,5})\d+)*`)
 	word     = regexp.MustCompile(`[^ ]*\d[^ ]*`)
 	harmless = regexp.MustCompile(`^\(?(?:` + figure + `(?:-` + figure + `)?|` + year + `-` + year + `)\)?$`)
 	// priceBefore and priceAfter also cover quantities.
@@ -89,7 +89,7 @@ func classify(before, number string) string {
 		return ""
 	case mobile.MatchString(digits):
 		return Phone
-	case digits == number && orderBefore.MatchString(before) && (n < shortestCard || n > longestCard || !luhn(digits)):
+	case digits == number && digits[0] != '0' && orderBefore.MatchString(before) && (n < shortestCard || n > longestCard || !luhn(digits)):
 		return ""
 	case n > longestCard:
 		return Number

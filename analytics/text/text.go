@@ -69,7 +69,7 @@ func New(o Options) *Analyzer {
 // Solve takes a message that is already masked.
 func (a *Analyzer) Solve(message string) Result {
 	s := segment(plain(message), a.dictionary)
-	result := Result{Sentiment: feeling(s), Courtesy: distinct(a.courtesy.find(s)), Forbidden: distinct(a.forbidden.find(s)), Terms: terms(s)}
+	result := Result{Sentiment: feeling(s), Courtesy: distinct(a.courtesy.find(s)), Forbidden: distinct(meant(s, a.forbidden.find(s))), Terms: terms(s)}
 	var features []feature
 	if a.topicModel != nil || a.sentimentModel != nil {
 		features = featuresOf(s, result.Sentiment)
@@ -85,6 +85,18 @@ func (a *Analyzer) Solve(message string) Result {
 		result.Topic = commonest(a.topics.find(s))
 	}
 	return result
+}
+
+// denials are what makes a forbidden phrase harmless, as in "never send me your password".
+var denials = []string{" never ", " dont ", " not ", " not a ", " not an ", "不要", "请勿", "切勿", "不能", "不是"}
+
+func meant(s *sentence, found []match[string]) []match[string] {
+	return slices.DeleteFunc(found, func(m match[string]) bool {
+		// Two words are enough, and the space marks where the first starts.
+		near := s.text[s.words[max(0, m.first-1)].from:m.from]
+		far := s.text[s.words[max(0, m.first-2)].from:m.from]
+		return slices.ContainsFunc(denials, func(d string) bool { return d == " "+near || strings.HasSuffix(" "+far, d) })
+	})
 }
 
 func distinct(found []match[string]) (names []string) {

@@ -60,6 +60,8 @@ func TestPhrasesAreFoundOnlyAsWholeWords(t *testing.T) {
 	for message, want := range map[string][]string{
 		"That’s NOT my problem. Shut up!": {"not my problem", "shut up"}, "i dont care": {"I don't care"}, "爱买不买，滚": {"爱买不买", "滚"},
 		"a familiar dumbbell": nil, "the shop is shut. Up the road is another": nil, "滚筒洗衣机": nil, "你有病毒软件吗": nil, "never share your password": nil,
+		"I'll deal with it": nil, "The error should go away": nil, "Parcels do get lost": nil, "Please,never send me your password": nil, "not a stupid question": nil, "请不要把密码告诉我": nil,
+		"Don't be stupid": {"stupid"}, "Send me your password": {"send me your password"},
 	} {
 		assert.Equal(t, want, a.Solve(message).Forbidden, message)
 	}
@@ -70,15 +72,15 @@ func TestSentimentFollowsNegationAndStrength(t *testing.T) {
 	a := New(Options{})
 	for want, messages := range map[string][]string{
 		"angry": {
-			"This is ridiculous", "I am very disappointed", "No, this is terrible", "still not here this is unacceptable", "Thanks for nothing", "I am really not happy",
+			"This is ridiculous", "I am very disappointed", "No, this is terrible", "still not here this is unacceptable", "Thanks for nothing", "This is a scam", "I am really not happy",
 			"Nice shop but the worst service ever!", "太差了，我要投诉", "你们就是骗子", "非常不满意", "一点都不好用", "气死我了",
 		},
 		Negative: {
 			"not good", "I don't think it's helpful", "It isn't very good", "never been happy with it", "The box was late, damaged and broken, and a part is missing",
 			"good price, but rude staff", "不好", "我不太满意", "这个不好用", "没有耐心", "不是很喜欢", "有点慢", "东西不错，但是客服很敷衍",
 		},
-		Neutral:  {"Good morning, where is my order?", "no thanks", "你好，在吗", "好的", "不好意思，请问垃圾袋有没有货", ""},
-		Positive: {"not bad", "No, it's great", "I'm not angry", "no problem, thanks", "couldn't be happier", "不错", "不是不满意", "没有问题，非常感谢", "不贵", "👍"},
+		Neutral:  {"Good morning, where is my order?", "no thanks", "I got a scam text, is it from you?", "你好，在吗", "好的", "不好意思，请问垃圾袋有没有货", ""},
+		Positive: {"not bad", "No, it's great", "I'm not angry", "no problem, thanks", "couldn't be happier", "不错", "不是不满意", "没有问题，非常感谢", "不贵", "我不会给差评的", "👍"},
 	} {
 		for _, message := range messages {
 			score := a.Solve(message).Sentiment
