@@ -135,7 +135,8 @@ func (s *site) createTenant(name string) {
 // logTasks shows how the records of all rounds were spread over each step's tasks.
 func (s *site) logTasks() {
 	get := func(path string, into any) {
-		response := must(http.Get(s.flink.URL + path))
+		response, err := http.Get(s.flink.URL + path)
+		require.NoError(s.t, err)
 		defer func() { require.NoError(s.t, response.Body.Close()) }()
 		require.NoError(s.t, json.NewDecoder(response.Body).Decode(into))
 	}
