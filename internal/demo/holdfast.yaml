@@ -94,3 +94,4 @@ agents:
   - {<<: *writer, id: agent-1028, shifts: *day}
   - {<<: *writer, id: agent-1029, shifts: *night}
   - {<<: *writer, id: agent-1030, shifts: *day}
+  - {<<: *writer, id: agent-1031, shifts: *night}

@@ -23,7 +23,7 @@ const (
 	// An agent overlooks one message in overlookedIn, for long enough to raise an alert.
 	overlookedIn, overlookedFor = 45, 150 * time.Second
 	// curtAgent gives a curt answer to that share of messages, and the others to a tenth as many.
-	curtAgent, curtShare = "agent-1027", 0.05
+	curtAgent, curtShare = "agent-1027", 0.07
 	// offScript is a played agent's answer to anything that no topic has.
 	offScript = "Thank you, I have noted that. I am a simulated agent, so that is all that I can do."
 )
@@ -144,7 +144,7 @@ func (r repertoire) reply(t topic, asked int, agent string) string {
 	switch chance := rand.Float64(); {
 	case asked == 0 || 2*asked > len(t.Lines):
 		return offScript
-	case chance < curtShare/10 || chance < curtShare && agent == curtAgent:
+	case 2*asked < len(t.Lines) && (chance < curtShare/10 || chance < curtShare && agent == curtAgent): // Nobody snaps at a goodbye.
 		return r.curt(t.Lines[0])
 	}
 	return pick(t.ways(2*asked - 1))

@@ -85,6 +85,15 @@ func TestAnAngryMessageRaisesAnAlertThatOpensItsConversation(t *testing.T) {
 	b.Link("agent-1001").Click()
 	b.Region("Rules met").Shows("Courteous 1", "Forbidden phrase 1")
 	b.Look("scorecard")
+
+	// A server that is gone does not pass for a calm floor.
+	b.Tolerate("net::ERR_|status of 503")
+	b.Link("Quality").Click()
+	alerts.Shows("Forbidden phrase")
+	s.hub.Kill()
+	b.Shows("This could not be loaded")
+	s.hub.Start()
+	alerts.Shows("Forbidden phrase")
 }
 
 func TestAnalyticsShowsEachRoleOnlyItsOwn(t *testing.T) {

@@ -42,7 +42,7 @@ export function Conversations({
               title: t.topics,
               cell: (c) => (
                 <span class="marks">
-                  {c.topics.map(topicName).join(", ")}
+                  {c.topics.map(topicName).join(", ") || blank}
                   {c.flags.map((rule) => (
                     <AlertBadge key={rule} rule={rule} />
                   ))}

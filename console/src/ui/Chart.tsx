@@ -13,6 +13,8 @@ export interface Series {
   tone: Tone;
   /** Bars overlap, so give the tallest first. */
   kind?: "line" | "dashed" | "bars";
+  /** For bars that a line of a like colour must be seen against. */
+  pale?: boolean;
 }
 
 interface ChartProps {
@@ -74,7 +76,7 @@ function options(
         return s.kind === "bars"
           ? {
               ...shared,
-              fill: colour(s.tone === "neutral" ? "line-strong" : s.tone),
+              fill: colour(s.tone === "neutral" ? "line-strong" : s.tone) + (s.pale ? "55" : ""),
               width: 0,
               points: { show: false },
               paths: uPlot.paths.bars?.({ size: [0.72, 40] }),
@@ -103,7 +105,7 @@ export function Chart(props: ChartProps) {
     timeZone.value,
     fontSize,
     props.max,
-    props.series.map((s) => [s.label, s.tone, s.kind]),
+    props.series.map((s) => [s.label, s.tone, s.kind, s.pale]),
   ]);
 
   useLayoutEffect(() => {

@@ -60,7 +60,13 @@ function Day({ calls, chats }: { calls: Row[]; chats: Row[] }) {
   const counted = called ? calls : chats;
   const volumes: Series[] = [
     { label: common.offered, values: values(counted, "offered"), tone: "neutral", kind: "bars" },
-    { label: common.answered, values: values(counted, "answered"), tone: called ? "accent" : "violet", kind: "bars" },
+    {
+      label: common.answered,
+      values: values(counted, "answered"),
+      tone: called ? "accent" : "violet",
+      kind: "bars",
+      pale: called && chatted,
+    },
     { label: common.abandoned, values: values(counted, "abandoned"), tone: "bad" },
   ];
   const levels: Series[] = [
