@@ -29,7 +29,7 @@ func analyzeCommand() *cobra.Command {
 		Long: "Find the topics, sentiment and alerts in a transcript, and write a report.\n\n" +
 			"FILE is JSON or JSON Lines, a table in CSV, TSV or .xlsx, or lines such as \"customer: hello\".\n" +
 			"A message has a text, and optionally from, time, conversation, queue and agent.",
-		Args: cobra.ExactArgs(1),
+		Args: orUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.Path, job.Columns, job.Speakers = args[0], assignments(columns), assignments(speakers)
 			out = cmp.Or(out, strings.TrimSuffix(filepath.Base(job.Path), filepath.Ext(job.Path))+"-report.html")

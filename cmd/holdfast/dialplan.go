@@ -29,5 +29,6 @@ func dialplanCommand() *cobra.Command {
 	flags.StringVar(&plan.Tenant, "tenant", acd.DefaultTenant, "the tenant that gets these calls")
 	flags.StringVar(&plan.Fallback, "fallback", "", `where callers go when no node is up, as "EXTENSION [DIALPLAN [CONTEXT]]" (default: a tone and a hang-up)`)
 	flags.DurationVar(&plan.OutageLimit, "outage-limit", esl.DefaultOutageLimit, "how long callers hold with no node before the fallback")
+	_, _ = cmd.MarkFlagRequired("nodes"), cmd.MarkFlagRequired("numbers") // Both are defined above.
 	return cmd
 }

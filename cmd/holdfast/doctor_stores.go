@@ -147,7 +147,7 @@ func checkTopic(f *findings, t kafka.Topic, brokers int) {
 	case errors.Is(t.Err, kafka.ErrNoTopic):
 		f.warn(subject, t.Err.Error(), "create it, unless the account has the Create right: Holdfast then does so at first use")
 	case errors.Is(t.Err, kafka.ErrForbidden):
-		f.fail(subject, t.Err.Error(), "grant Write on both topics, and Read on "+kafka.AssignmentsTopic)
+		f.fail(subject, t.Err.Error(), "grant Read and Write on both topics")
 	case t.Err != nil:
 		f.fail(subject, t.Err.Error(), startBrokers)
 	case t.Leaderless > 0:

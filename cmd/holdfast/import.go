@@ -17,7 +17,7 @@ func importCommand() *cobra.Command {
 		Use:   "import",
 		Short: "Turn mod_callcenter's files, or a roster, into configuration",
 		// A command that cannot run would answer a mistyped subcommand with its help, and succeed.
-		Args: cobra.NoArgs,
+		Args: onlySubcommands,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(importCallcenterCommand(), importAgentsCommand())
@@ -33,7 +33,7 @@ func importCallcenterCommand() *cobra.Command {
 		Long: "Print the configuration that does what mod_callcenter did.\n\n" +
 			"The files, in any order, are callcenter.conf.xml, vars.xml, and the output of `callcenter_config agent list` and `tier list`.\n" +
 			"Whatever cannot be carried over is named with its line, on standard error and in comments.",
-		Args: cobra.MinimumNArgs(1),
+		Args: orUsage(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			options.Vars = map[string]string{}
 			for _, assignment := range vars {
@@ -60,7 +60,7 @@ func importAgentsCommand() *cobra.Command {
 		Short: "Print the agents of a roster in CSV, TSV or .xlsx",
 		Long: "Print the agents of a roster in CSV, TSV or .xlsx.\n\n" +
 			"Its columns are id, endpoint or extension, and optionally skills (or one column for each skill), shifts, time zone and on demand.",
-		Args: cobra.ExactArgs(1),
+		Args: orUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if into != "" {
 				file, _, err := config.Read(into)

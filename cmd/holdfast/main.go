@@ -38,14 +38,6 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
-// noArguments is cobra.NoArgs, without repeating the argument, which may be a URL with a password.
-func noArguments(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes only flags; separate several values with commas", cmd.Name())
-	}
-	return nil
-}
-
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		return info.Main.Version

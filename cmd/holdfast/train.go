@@ -70,7 +70,7 @@ func trainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "train",
 		Short: "Learn topics or sentiment from labelled texts",
-		Args:  cobra.NoArgs,
+		Args:  onlySubcommands,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(trainKindCommand(text.Topics), trainKindCommand(text.Sentiment))
@@ -85,7 +85,7 @@ func trainKindCommand(kind text.Kind) *cobra.Command {
 		Use:   string(kind) + " FILE --text COLUMN --label COLUMN --out MODEL",
 		Short: short,
 		Long:  short + ".\n\nIt trains on four fifths of the file and prints the accuracy on the rest. The model that it saves is then trained on the whole.",
-		Args:  cobra.ExactArgs(1),
+		Args:  orUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := checkOutput(out, args[0]); err != nil {
 				return err
@@ -121,7 +121,7 @@ func evaluateCommand() *cobra.Command {
 		Use:   "evaluate MODEL FILE --text COLUMN --label COLUMN",
 		Short: "Score a model on labelled texts",
 		Long:  "Score a model on labelled texts.\n\nMODEL is a file from `holdfast train`, or the word default for the sentiment that needs no training.",
-		Args:  cobra.ExactArgs(2),
+		Args:  orUsage(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			e.Kind = text.Sentiment
 			if _, missing := os.Stat(args[0]); args[0] != "default" || missing == nil {
