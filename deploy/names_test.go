@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -59,11 +61,21 @@ func TestEveryFlagAndVariableExists(t *testing.T) {
 	}
 }
 
+func TestTheManualListsEveryAlert(t *testing.T) {
+	alerts := regexp.MustCompile(`alert: Holdfast(\w+)`).FindAllStringSubmatch(readFile(t, "prometheus/alerts.yml"), -1)
+	require.NotEmpty(t, alerts)
+	for _, alert := range alerts {
+		require.Contains(t, readFile(t, "../docs/deployment.md"), "`"+alert[1]+"`")
+	}
+}
+
 func TestEveryMetricInTheAlertsExists(t *testing.T) {
 	kafka, err := kfake.NewCluster(kfake.NumBrokers(1))
 	require.NoError(t, err)
 	t.Cleanup(kafka.Close)
-	h := testcluster.New(t, "holdfast", "--kafka", kafka.ListenAddrs()[0], "--max-calls", "1")
+	series := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(series.Close)
+	h := testcluster.New(t, "holdfast", "--kafka", kafka.ListenAddrs()[0], "--max-calls", "1", "--series-url", series.URL, "--opentsdb-url", series.URL)
 	h.WithConfig("queues: [{name: q}]\nnumbers: [{number: '5000', queue: q}]\nagents: [{id: a, endpoint: sofia/gateway/none/1}]")
 	sw := testswitch.Simulated(t).Start(testswitch.Options{Dialplan: testcluster.Dialplan(t, "^5000$", []string{h.ESL})})
 	h.WithSwitches(sw).Start()

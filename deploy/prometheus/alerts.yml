@@ -63,7 +63,7 @@ groups:
         expr: max by (tenant, reader) (holdfast_event_backlog{reader!~"webhook/.*"} / ignoring (reader) group_left holdfast_event_backlog_limit) > 0.5
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.reader }} will lose events of tenant {{ $labels.tenant }} when the backlog is full. Mend it, or raise HOLDFAST_BACKLOG."
+          summary: "{{ $labels.reader }} will lose events of tenant {{ $labels.tenant }} when the backlog is full. Mend it, or raise HOLDFAST_BACKLOG and HOLDFAST_BACKLOG_MB."
 
       - alert: HoldfastWebhookFailing
         expr: max by (tenant) (holdfast_webhooks{state=~"failing|given_up"}) > 0
@@ -78,6 +78,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.consumer }} takes no events on {{ $labels.instance }}. Its log says whether Kafka or its database is at fault."
+
+      # Only a cluster with Flink has this metric. The threshold outlasts the longest allowance, and the wait a restart, which zeroes it.
+      - alert: HoldfastSeriesStalled
+        expr: time() - max(holdfast_analytics_written_timestamp_seconds) > 15 * 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "No series reach VictoriaMetrics. If the nodes log no fault with it, Kafka or the database, look at Flink's job."
 
       - alert: HoldfastKafkaResultsUnheard
         expr: holdfast_kafka_listening == 0

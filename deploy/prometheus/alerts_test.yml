@@ -94,6 +94,19 @@ tests:
           - {labels: '{alertname="HoldfastEventBacklogHalfFull",severity="critical",reader="history",tenant="b"}', value: 1}
           - {labels: '{alertname="HoldfastFeedStalled",severity="warning",consumer="history",instance="a1"}', value: 1}
 
+  - name: the series outlast a restart and the longest allowance, and then Flink stops
+    interval: 1m
+    input_series:
+      - {series: 'holdfast_store_up{tenant="a",instance="a1"}', values: 1x70}
+      - {series: 'holdfast_analytics_written_timestamp_seconds{instance="a1"}', values: 0x10 0+60x18 0 0 1260+60x8 1740x30}
+      - {series: 'holdfast_analytics_written_timestamp_seconds{instance="a2"}', values: 0x70}
+    promql_expr_test:
+      - {eval_time: 45m, expr: 'count_over_time(ALERTS{alertstate="firing"}[45m])', exp_samples: []}
+      - eval_time: 50m
+        expr: sum without (alertstate, job) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="HoldfastSeriesStalled",severity="warning"}', value: 1}
+
   - name: a tenant's dead webhook wakes nobody
     interval: 1m
     input_series:
