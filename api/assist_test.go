@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"holdfast/acd"
 	"holdfast/api"
 	"holdfast/api/client"
 	"holdfast/assist"
@@ -66,6 +67,35 @@ func TestAJobIsForThoseWhoMayReadItsContact(t *testing.T) {
 		}
 	}
 	require.Equal(t, []int{3, 0}, []int{must(s.Admin.Ledger(ctx)).Waiting, must(acme.Ledger(ctx)).Waiting})
+}
+
+func TestAChatThatOnlyHistoryHasIsMaskedAndKeptFromOutsiders(t *testing.T) {
+	t.Parallel()
+	s, ctx := guarded(t), t.Context()
+	chat := must(s.Admin.OpenChat(ctx, api.ChatRequest{Queue: "sales", Customer: "member-Q7", Name: "Givenname"}))
+	must(s.Admin.Say(ctx, chat.ID, api.MessageRequest{ID: "1", From: routing.FromCustomer, Text: "I am Givenname, member-Q7."}))
+	must(s.Admin.CloseChat(ctx, chat.ID))
+	tenant := s.Options.Service.Tenant(acd.DefaultTenant)
+	require.NoError(t, tenant.Update(ctx, func(c *routing.Change) error {
+		*c = *c.Floor().Expire(tenant.Now().Add(time.Hour), 100)
+		return nil
+	}))
+	s.expect(404, admin, "POST /v1/chats/"+chat.ID+"/close", "")
+	require.Eventually(t, func() bool {
+		past, _ := s.Admin.Chat(ctx, chat.ID)
+		return past.Outcome != ""
+	}, time.Minute, 20*time.Millisecond)
+
+	request := api.JobRequest{Kind: assist.Summary, Contact: chat.Key}
+	for _, outsider := range []*client.Client{s.clientOf(api.RoleAgent, "a"), s.clientOf(api.RoleSupervisor, "", "billing")} {
+		_, err := outsider.SubmitJob(ctx, "1", request)
+		require.ErrorContains(t, err, "HTTP 404")
+	}
+	require.Equal(t, "sales", must(s.clientOf(api.RoleSupervisor, "", "sales").SubmitJob(ctx, "1", request)).Queue)
+	records, _, err := s.Options.Service.Store.Snapshot(ctx, "default")
+	require.NoError(t, err)
+	require.Contains(t, fmt.Sprintf("%s", records), `"customer: I am [name], [id]."`)
+	require.Equal(t, 1, decode[api.Erasure](t, s.expect(200, admin, "POST /v1/history/erasures", `{"customer": "member-Q7"}`)).Jobs)
 }
 
 func TestABadJobIsRefusedAndLeavesItsKeyFree(t *testing.T) {

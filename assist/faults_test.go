@@ -89,7 +89,7 @@ func TestRetryAfterRestsEveryJobEvenAcrossATakeover(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, capAt(1))
-			arrived := make(chan time.Time, 3)
+			arrived := make(chan time.Time, 10) // The stop may cut a call off, which is then made again.
 			s.model.Script(func(c *testmodel.Call) {
 				now := time.Now()
 				if arrived <- now; c.N == 1 {

@@ -21,8 +21,10 @@ const (
 	// maxInput bounds what every process holds for a waiting job, however large the context. It counts tokens.
 	maxInput = 10_000
 	// transcriptEnd is how many bytes of each end of a transcript are read, which is more than can fit.
-	transcriptEnd = 64 << 10
-	maxArticles   = 3
+	transcriptEnd = 32 << 10
+	// cutMargin is the bytes that are dropped beside a cut, where a part of a number or an address would escape the mask.
+	cutMargin   = 100
+	maxArticles = 3
 	// askedLately is how many of the customer's last messages find the articles.
 	askedLately = 3
 )
@@ -79,13 +81,23 @@ func conversation(r Request, hide func(string) string) (text string, skipped boo
 		}
 		before += len(m.Text)
 	}
-	switch {
-	case r.Text != "" && r.Contact != "":
-		lines = append(lines, "agent's notes: "+hide(r.Text))
-	case r.Text != "":
-		lines = append(lines, hide(r.Text))
+	if r.Text != "" {
+		text, cut := hideEnds(r.Text, hide)
+		if r.Contact != "" {
+			text = "agent's notes: " + text
+		}
+		lines, skipped = append(lines, text), skipped || cut
 	}
 	return strings.Join(lines, "\n"), skipped
+}
+
+// hideEnds masks no more of a text than could fit, since a megabyte of digits would take a core for seconds.
+func hideEnds(text string, hide func(string) string) (_ string, cut bool) {
+	if len(text) <= 2*transcriptEnd {
+		return hide(text), false
+	}
+	opening, end := hide(text[:transcriptEnd]), hide(text[len(text)-transcriptEnd:])
+	return strings.ToValidUTF8(opening[:max(0, len(opening)-cutMargin)]+gap+end[min(len(end), cutMargin):], ""), true
 }
 
 // question puts the latest words first, since a search reads only so far.

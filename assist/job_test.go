@@ -62,6 +62,19 @@ func TestKnownNamesAreMaskedOnlyAsWholeWords(t *testing.T) {
 	}
 }
 
+func TestOnlyTheEndsOfAHugeTextAreMaskedAndNoCutBaresANumber(t *testing.T) {
+	for shift := range 23 { // So a cut falls at each place in the line.
+		pad, read := strings.Repeat("x", shift), 0
+		text, cut := conversation(Request{Text: pad + strings.Repeat("字4111 1111 1111 1111\n", 40_000) + "字" + pad}, func(text string) string {
+			read += len(text)
+			return strings.ReplaceAll(text, "4111 1111 1111 1111", "[card]")
+		})
+		require.Equal(t, 2*transcriptEnd, read)
+		require.True(t, cut && utf8.ValidString(text) && strings.HasPrefix(text, pad+"字[card]") && strings.HasSuffix(text, "[card]\n字"+pad))
+		require.False(t, strings.ContainsAny(text, "14"), shift)
+	}
+}
+
 func TestTheModelOnlyChoosesAmongTheSitesDepartments(t *testing.T) {
 	in := input{Departments: []string{"it", "billing", "billing-eu", "售后"}}
 	for said, want := range map[string]string{

@@ -66,7 +66,7 @@ func newSite(t *testing.T, adjust ...func(*assist.Options)) *site {
 type patient struct{ acd.Store }
 
 func (p patient) Lease(ctx context.Context, tenant, name, holder string, ttl time.Duration) (bool, error) {
-	return p.Store.Lease(ctx, tenant, name, holder, 1000*ttl)
+	return p.Store.Lease(context.WithoutCancel(ctx), tenant, name, holder, 1000*ttl)
 }
 
 func (s *site) addNode() *node { return s.addNodeOn(s.server.Options.Service.Store) }
