@@ -17,6 +17,7 @@ type WebhookSettings struct {
 	Description string   `json:"description,omitempty" maxLength:"200"`
 	Types       []string `json:"types,omitempty" nullable:"false" maxItems:"100" doc:"Types of event, or prefixes that end in *. None means all. Gaps and erasures are always sent."`
 	Disabled    bool     `json:"disabled,omitempty" doc:"Events wait meanwhile, for up to 7 days."`
+	SkipRefused bool     `json:"skip_refused,omitempty" doc:"Go on without an event that the endpoint keeps refusing while it takes others."`
 }
 
 // A Webhook is an endpoint that is sent the tenant's events, without its secret.
@@ -26,6 +27,7 @@ type Webhook struct {
 	Description     string          `json:"description"`
 	Types           []string        `json:"types" nullable:"false"`
 	Disabled        bool            `json:"disabled"`
+	SkipRefused     bool            `json:"skip_refused"`
 	Version         string          `json:"version" doc:"For If-Match."`
 	CreatedAt       time.Time       `json:"created_at"`
 	State           string          `json:"state" enum:"working,failing,given_up,disabled"`
@@ -100,7 +102,7 @@ func presentWebhook(h webhook.Standing) Webhook {
 	return Webhook{
 		ID: h.ID, URL: h.URL, Description: h.Description, Types: append([]string{}, h.Types...), Disabled: h.Disabled, Version: h.Version,
 		CreatedAt: h.CreatedAt, State: h.State, Backlog: h.Backlog, LastDeliveredAt: h.DeliveredAt, Failure: (*WebhookFailure)(h.Failure),
-		Skipped: h.Skipped, LastSkipped: (*WebhookSkip)(h.LastSkipped),
+		SkipRefused: h.SkipRefused, Skipped: h.Skipped, LastSkipped: (*WebhookSkip)(h.LastSkipped),
 	}
 }
 
@@ -143,6 +145,9 @@ func (s *server) checkWebhook(ctx context.Context, in WebhookSettings) (webhook.
 	note(ctx, "host", u.Host)
 	note(ctx, "types", append([]string{}, settings.Types...))
 	note(ctx, "disabled", settings.Disabled)
+	if settings.SkipRefused {
+		note(ctx, "skip_refused", true)
+	}
 	return settings, nil
 }
 

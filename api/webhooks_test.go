@@ -36,8 +36,9 @@ func TestAWebhooksSecretIsShownOnceAndItStaysInItsTenant(t *testing.T) {
 	}
 	require.Empty(t, decode[api.List[api.Webhook]](t, s.expect(200, stranger, "GET /v1/webhooks", "")).Items)
 
-	edited := s.expect(200, admin, "PUT "+path, `{"url": " https://crm.example/s3cret ", "types": ["contact.ended"], "disabled": true}`)
+	edited := s.expect(200, admin, "PUT "+path, `{"url": " https://crm.example/s3cret ", "types": ["contact.ended"], "disabled": true, "skip_refused": true}`)
 	now := decode[api.Webhook](t, edited)
+	require.True(t, now.SkipRefused)
 	require.Equal(t, []any{"https://crm.example/s3cret", []string{"holdfast.contact.ended"}, "disabled"}, []any{now.URL, now.Types, now.State})
 	require.NotContains(t, edited.body+s.expect(200, admin, "GET /v1/webhooks", "").body, "whsec_")
 

@@ -78,7 +78,7 @@ func (c *courier) deliver(ctx context.Context, events []acd.Event, _ acd.Positio
 		if err := c.record(ctx, c.status.after(c.tenant.Now(), r.taken+len(r.skips), r.refusal), r.skips); err != nil {
 			return err
 		}
-		if threads = r.left; c.witness.Load() == nil && len(threads) <= lanes {
+		if threads = r.left; c.hook.SkipRefused && c.witness.Load() == nil && len(threads) <= lanes {
 			return errReadAgain // Nothing would be repeated, and a later event may serve as a witness.
 		}
 	}
@@ -130,7 +130,7 @@ func (c *courier) round(ctx context.Context, threads [][]acd.Event) (r outcome) 
 				switch {
 				case a.Error == "":
 					r.taken++
-				case hopeless:
+				case hopeless && r.maySkip(a):
 					r.skips = append(r.skips, Skip{e.ID, e.Type, e.Time, a.Error})
 				default:
 					r.refusal, refused = a, append(refused, thread[i:])

@@ -46,6 +46,8 @@ type Settings struct {
 	// Types are types of event, or prefixes that end in "*". None means all.
 	Types    []string `json:"types,omitempty"`
 	Disabled bool     `json:"disabled,omitempty"`
+	// SkipRefused is the admin's to choose, since no trial can tell a bad event from every fault of the endpoint's.
+	SkipRefused bool `json:"skip_refused,omitempty"`
 }
 
 // A Hook is one endpoint.

@@ -39,10 +39,16 @@ func (s Status) mayBlameEvent(a Attempt, now time.Time) bool {
 	return false
 }
 
-// offer sends an event, and reports whether it is hopeless. An endpoint that is
-// broken, or has the wrong secret, also refuses the witness, and so loses nothing.
+// maySkip lets a spell of failure pay for one event only. An endpoint whose database
+// is down can still take a witness, which it drops as a repeat or ignores.
+func (r *outcome) maySkip(a Attempt) bool {
+	return len(r.skips) == 0 || Status{LastSkipped: &r.skips[0]}.mayBlameEvent(a, time.Time{})
+}
+
+// offer sends an event, and reports whether it is hopeless. An endpoint that refuses
+// everything, as with the wrong secret, also refuses the witness, and so loses nothing.
 func (c *courier) offer(ctx context.Context, e acd.Event) (a Attempt, hopeless bool) {
-	if a = c.send(ctx, e); !c.status.mayBlameEvent(a, c.tenant.Now()) {
+	if a = c.send(ctx, e); !c.hook.SkipRefused || !c.status.mayBlameEvent(a, c.tenant.Now()) {
 		return a, false
 	}
 	witness := c.witness.Load()

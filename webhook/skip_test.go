@@ -27,6 +27,14 @@ func (e *endpoint) hasTaken(word string) {
 	e.await(word+" is taken", func() bool { return slices.Contains(e.taken, word) })
 }
 
+func (e *endpoint) skipping() *endpoint {
+	e.transact(func(tx *acd.Tx) error {
+		_, err := Edit(tx, e.hook.ID, Settings{URL: e.hook.URL, Types: e.hook.Types, SkipRefused: true})
+		return err
+	})
+	return e
+}
+
 // failLong has a sender find the endpoint failing, and leaves it to another as if that had gone on for eventPatience.
 func (e *endpoint) failLong() {
 	stop := e.sender()
@@ -43,7 +51,7 @@ func (e *endpoint) failLong() {
 
 func TestAnEventThatIsAlwaysRefusedIsSkippedAndToldOf(t *testing.T) {
 	s := newSite(t, acd.DefaultBacklog)
-	e, watcher := s.endpoint("holdfast.agent.*"), s.endpoint("holdfast.webhook.skipped")
+	e, watcher := s.endpoint("holdfast.agent.*").skipping(), s.endpoint("holdfast.webhook.skipped")
 	e.answers(refusing(http.StatusInternalServerError, "a1"))
 	s.happen("a1", "a2")
 	e.failLong()
@@ -60,7 +68,7 @@ func TestAnEventThatIsAlwaysRefusedIsSkippedAndToldOf(t *testing.T) {
 
 func TestAnEndpointThatRefusesWhatItDoesNotKnowGoesOn(t *testing.T) {
 	s := newSite(t, acd.DefaultBacklog)
-	e := s.endpoint()
+	e := s.endpoint().skipping()
 	const refusal = "it answered 400 Bad Request"
 	e.answers(refusing(http.StatusBadRequest, "a1", "", refusal))
 	s.transact(func(tx *acd.Tx) error { return statuses.Put(tx, e.hook.ID, Status{LastSkipped: &Skip{Error: refusal}}) })
@@ -76,7 +84,7 @@ func TestAnEndpointThatRefusesWhatItDoesNotKnowGoesOn(t *testing.T) {
 
 func TestAnEndpointThatRefusesEverythingLosesNothing(t *testing.T) {
 	s := newSite(t, acd.DefaultBacklog)
-	e := s.endpoint()
+	e := s.endpoint().skipping()
 	e.answers(always(http.StatusBadRequest))
 	s.happen("a1", "a2")
 	e.failLong()
@@ -85,6 +93,28 @@ func TestAnEndpointThatRefusesEverythingLosesNothing(t *testing.T) {
 	e.hasTaken("a1")
 	e.hasTaken("a2")
 	require.Zero(t, e.is(Working).Skipped)
+}
+
+// The endpoint ignores test events, so it passes the trial.
+func TestAnEndpointWhoseDatabaseIsDownLosesNothingByDefaultAndOneEventIfItSkips(t *testing.T) {
+	for name, lost := range map[string]int{"by default": 0, "skipping": 1} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, acd.DefaultBacklog)
+			e := s.endpoint()
+			if lost > 0 {
+				e.skipping()
+			}
+			e.answers(refusing(http.StatusInternalServerError, "a1", "a2", "a3"))
+			s.happen("a1", "a2", "a3")
+			e.failLong()
+			tried := e.stands("it has been tried again", func(s Standing) bool { return s.Skipped > 0 || s.Failure.Attempts > 0 })
+			require.Equal(t, lost, tried.Skipped)
+			e.answers(nil)
+			for _, word := range []string{"a1", "a2", "a3"}[lost:] {
+				e.hasTaken(word)
+			}
+		})
+	}
 }
 
 func TestNoEventIsBlamedForAnEndpointThatIsBusyOrAway(t *testing.T) {
@@ -101,4 +131,7 @@ func TestAStatusKeepsItsFormat(t *testing.T) {
 	var s Status
 	require.NoError(t, json.Unmarshal([]byte(stored), &s))
 	require.Equal(t, Status{Skipped: 2, LastSkipped: &Skip{"e", "holdfast.audit", time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), "no"}}, s)
+	var h Hook
+	require.NoError(t, json.Unmarshal([]byte(`{"skip_refused": true}`), &h))
+	require.True(t, h.SkipRefused)
 }

@@ -22,6 +22,7 @@ export function WebhookDialog({ hook, onChanged, onSecret, onClose }: Props) {
       description: textIn(form, "description"),
       types: form.getAll("types") as string[],
       disabled: !form.has("on"),
+      skip_refused: form.has("skip"),
     };
     if (hook)
       await ok(
@@ -39,6 +40,7 @@ export function WebhookDialog({ hook, onChanged, onSecret, onClose }: Props) {
         <input name="description" autocomplete="off" defaultValue={hook?.description} />
       </Field>
       <Check name="on" label={t.on} defaultChecked={!hook?.disabled} />
+      <Check name="skip" label={t.skip} defaultChecked={hook?.skip_refused} />
       <fieldset class="field">
         <legend>{t.events}</legend>
         <div class="ticks wide">

@@ -79,7 +79,7 @@ function HookCard({ hook, onEdit, onChanged }: { hook: Hook; onEdit: () => void;
     ok(
       api.PUT("/v1/webhooks/{id}", {
         params: { ...params, header: { "If-Match": hook.version } },
-        body: { url, description, types },
+        body: { url, description, types, skip_refused: hook.skip_refused },
       }),
     )
       .catch(explainConflict)
