@@ -82,8 +82,11 @@ func (m *member) run(ctx context.Context) error {
 	defer reading.Wait()
 	// Close waits for a join that is under way, which must not hold up a process that is stopping.
 	defer func() {
-		left := make(chan error, 1)
-		go func() { left <- group.Close() }()
+		left := make(chan struct{})
+		go func() {
+			defer close(left)
+			_ = group.Close() // The broker drops a member that fails to leave.
+		}()
 		select {
 		case <-left:
 		case <-time.After(requestTimeout):
