@@ -16,7 +16,8 @@ import (
 type Consumer interface {
 	// Marks returns the latest mark that Take has stored for each stream.
 	Marks(ctx context.Context) (map[string]string, error)
-	// Take stores a batch's marks with its events' effects, or neither.
+	// Take stores a batch's marks with its events' effects, or neither. It sets its own time limits:
+	// one for the whole of its work would refuse a slow batch again at every try.
 	Take(ctx context.Context, b Batch) error
 }
 
@@ -29,8 +30,8 @@ type Batch struct {
 }
 
 const (
-	// takeTimeout keeps a database that has stopped answering from passing for a sound one.
-	takeTimeout = 30 * time.Second
+	// marksTimeout keeps a database that has stopped answering from passing for a sound one.
+	marksTimeout = 30 * time.Second
 	// soundAfter is how long a feed must run without an error for its last to be over.
 	soundAfter = 2 * time.Second
 )
@@ -79,9 +80,7 @@ type feed struct {
 // run feeds from the stored marks until anything fails.
 func (f *feed) run(ctx context.Context) error {
 	f.hear(false)
-	asking, cancel := context.WithTimeout(ctx, takeTimeout)
-	defer cancel()
-	marks, err := f.consumer.Marks(asking)
+	marks, err := f.storedMarks(ctx)
 	if err != nil {
 		return errors.Join(err, f.keepLogs(ctx))
 	}
@@ -102,6 +101,12 @@ func (f *feed) run(ctx context.Context) error {
 	f.hear(true)
 	f.service.EachTenant(ctx, func(t *Tenant) { fail(f.fromLog(ctx, t, marks)) })
 	return context.Cause(ctx)
+}
+
+func (f *feed) storedMarks(ctx context.Context) (map[string]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, marksTimeout)
+	defer cancel()
+	return f.consumer.Marks(ctx)
 }
 
 const logMark = "v1 %d %s"
@@ -138,9 +143,7 @@ func (f *feed) keepLogs(ctx context.Context) error {
 func (f *feed) take(ctx context.Context, b Batch) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, takeTimeout)
-	defer cancel()
-	stored, err := f.consumer.Marks(ctx)
+	stored, err := f.storedMarks(ctx)
 	if err == nil && !maps.Equal(stored, f.marks) {
 		err = errMarksMoved
 	}

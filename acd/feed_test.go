@@ -52,7 +52,10 @@ func (d *database) Marks(context.Context) (map[string]string, error) {
 	return maps.Clone(d.marks), nil
 }
 
-func (d *database) Take(_ context.Context, b acd.Batch) error {
+func (d *database) Take(ctx context.Context, b acd.Batch) error {
+	if _, limited := ctx.Deadline(); limited { // It stands for a consumer whose work outlasts any limit.
+		return context.DeadlineExceeded
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.marks == nil {
