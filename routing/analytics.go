@@ -52,11 +52,10 @@ type Rule struct {
 // WithDefaults returns the settings with no time or limit left at zero.
 func (a Analytics) WithDefaults() Analytics {
 	const day = 24 * time.Hour
-	a.Allowance, a.Unanswered, a.MaxSeries = cmp.Or(a.Allowance, 15*time.Second), cmp.Or(a.Unanswered, 2*time.Minute), cmp.Or(a.MaxSeries, 10_000)
-	r := &a.Retention // A default yields to what is set, so that nothing outlasts what is made of it.
-	r.Findings = cmp.Or(r.Findings, min(90*day, cmp.Or(r.Minutes, r.Hours, 90*day)))
-	r.Minutes = cmp.Or(r.Minutes, max(r.Findings, min(90*day, cmp.Or(r.Hours, 90*day))))
-	r.Hours = cmp.Or(r.Hours, max(r.Minutes, 400*day))
+	a.Allowance, a.Unanswered, a.MaxSeries = cmp.Or(a.Allowance, 15*time.Second), cmp.Or(a.Unanswered, 2*time.Minute), cmp.Or(a.MaxSeries, 100_000)
+	r := &a.Retention // A default yields to what is set, so that nothing outlasts the hours.
+	r.Hours = cmp.Or(r.Hours, max(r.Findings, r.Minutes, 400*day))
+	r.Findings, r.Minutes = cmp.Or(r.Findings, min(r.Hours, 90*day)), cmp.Or(r.Minutes, min(r.Hours, 35*day))
 	return a
 }
 

@@ -39,7 +39,7 @@ func TestADefaultRetentionYieldsToThoseThatAreSet(t *testing.T) {
 		return routing.AnalyticsRetention{Findings: d[0] * 24 * time.Hour, Minutes: d[1] * 24 * time.Hour, Hours: d[2] * 24 * time.Hour}
 	}
 	for set, want := range map[[3]time.Duration][3]time.Duration{
-		{}: {90, 90, 400}, {7, 0, 0}: {7, 90, 400}, {500, 0, 0}: {500, 500, 500}, {0, 7, 0}: {7, 7, 400}, {0, 200, 0}: {90, 200, 400}, {0, 0, 30}: {30, 30, 30},
+		{}: {90, 35, 400}, {7, 0, 0}: {7, 35, 400}, {500, 0, 0}: {500, 35, 500}, {0, 7, 0}: {90, 7, 400}, {0, 200, 0}: {90, 200, 400}, {0, 0, 30}: {30, 30, 30},
 	} {
 		require.Equal(t, days(want), routing.Analytics{Retention: days(set)}.WithDefaults().Retention)
 	}

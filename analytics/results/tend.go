@@ -83,9 +83,6 @@ func (s *Store) tidy(ctx context.Context, tenant string, config *routing.Config,
 			*done = series.Horizons{}
 		}
 		horizon = max(horizon, l.horizon)
-		if err := t.Exec("DELETE FROM label_sets WHERE tenant = ? AND used < ?", tenant, database.Micro(now.Add(-labelLife))); err != nil {
-			return err
-		}
 		return t.Exec("UPDATE analytics_tenants SET horizon = ?, tended = ? WHERE tenant = ?", horizon, database.Micro(s.now()), tenant)
 	})
 	horizons := series.Horizons{Findings: database.Moment(horizon), Minutes: before(kept.Minutes), Hours: before(kept.Hours)}
@@ -100,8 +97,16 @@ func (s *Store) tidy(ctx context.Context, tenant string, config *routing.Config,
 			return err
 		}
 	}
-	*done = horizons
-	return nil
+	err = s.db.Write(ctx, func(t *database.Tx) error {
+		if _, err := lock(t, tenant); err != nil {
+			return err
+		}
+		return t.Exec("DELETE FROM label_sets WHERE tenant = ? AND used < ?", tenant, database.Micro(now.Add(-labelLife)))
+	})
+	if err == nil {
+		*done = horizons
+	}
+	return err
 }
 
 func (s *Store) expire(ctx context.Context, table, tenant string, horizon int64) error {

@@ -189,6 +189,23 @@ func TestSeriesOutliveFindingsAndHoursOutliveMinutes(t *testing.T) {
 	})
 }
 
+func TestFindingsThatOutliveMinutesStillChangeTheirHours(t *testing.T) {
+	onEach(t, func(t *testing.T, r *rig) {
+		kept := series.Horizons{Findings: monday, Minutes: monday.Add(3 * d), Hours: monday}
+		r.add(sample(d+10*m, "x", 1))
+		r.rollUp()
+		require.NoError(t, r.Expire(t.Context(), tenant, kept))
+		r.add(sample(d+20*m, "x", 1))
+		for range 2 {
+			require.Equal(t, []int64{2}, counts(r.points(ask("x", 0, 5*d, h))))
+			require.Equal(t, []int64{2}, counts(r.points(ask("x", 0, 5*d, 0))))
+			r.rollUp()
+		}
+		require.NoError(t, r.Expire(t.Context(), tenant, kept))
+		require.Zero(t, r.count("series_points WHERE span = 60000000")+r.count("series_windows WHERE span = 60000000"))
+	})
+}
+
 func TestStoredWindowsOpenWhole(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		r.exec("INSERT INTO series_windows VALUES ('default', 3600000000, 1767603600000000, 77, 1, 1767603601000000)")

@@ -56,8 +56,8 @@ var analyticsRetention = record("the retention", routing.AnalyticsRetention{}, f
 		optional("hours", &r.Hours, days(maxRetentionDays)),
 	}
 }, func(o object, r *routing.AnalyticsRetention) {
-	if all := (routing.Analytics{Retention: *r}).WithDefaults().Retention; all.Findings > all.Minutes || all.Minutes > all.Hours {
-		o.fault(o.Position, "hours must be kept at least as long as minutes, and minutes as long as findings")
+	if all := (routing.Analytics{Retention: *r}).WithDefaults().Retention; max(all.Findings, all.Minutes) > all.Hours {
+		o.fault(o.Position, "hours must be kept at least as long as minutes and findings")
 	}
 })
 

@@ -22,7 +22,7 @@ analytics:
   allowance: 30s
   unanswered: 1m
   max_series: 500
-  retention: {findings: 7d, minutes: 8d, hours: 9d}
+  retention: {findings: 7d, minutes: 2d, hours: 9d}
   rules:
     - {name: angry, disabled: true}
     - name: big_order
@@ -40,7 +40,7 @@ func TestEverySettingOfAnalyticsIsReadAndWritten(t *testing.T) {
 	require.Equal(t, routing.Analytics{
 		Dictionary: []string{"花呗", "Apple Pay"}, Topics: map[string][]string{"refund": {"退款", "money back"}}, Menus: map[string]string{"5001/2/*": "refund"},
 		Courtesy: []string{"my pleasure"}, Forbidden: []string{"不关我事"}, TopicModel: "topics.model", SentimentModel: "shop/reviews.model",
-		Allowance: 30 * time.Second, Unanswered: time.Minute, MaxSeries: 500, Retention: routing.AnalyticsRetention{Findings: 7 * day, Minutes: 8 * day, Hours: 9 * day},
+		Allowance: 30 * time.Second, Unanswered: time.Minute, MaxSeries: 500, Retention: routing.AnalyticsRetention{Findings: 7 * day, Minutes: 2 * day, Hours: 9 * day},
 		Rules: []routing.Rule{
 			{Name: "angry", Disabled: true},
 			{Name: "big_order", On: "order", When: "amount > 100 and\ntopic != \"it's\"\n", Value: "amount", Weight: -5, Alert: true},
@@ -81,6 +81,7 @@ func TestWrongAnalyticsSayWhy(t *testing.T) {
 		`{rules: [{name: r}]}`:                                               `a rule needs "on"`,
 		`{rules: [{name: r, on: call}]}`:                                     `on "call": it must be one of message,`,
 		`{rules: [{name: quality, on: order}]}`:                              "that is a built-in metric",
+		`{rules: [{name: unanswered, on: order}]}`:                           "that is a built-in metric or alert",
 		`{rules: [{name: r, on: order}, {name: r, on: message}]}`:            "already defined",
 		`{rules: [{name: r, on: order, weight: 101}]}`:                       "from -100 to 100",
 		`{topic_model: ../admin-token}`:                                      "--models",
