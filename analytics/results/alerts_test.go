@@ -68,6 +68,26 @@ func TestAWaitRaisesOneAlertWhenItsFirstMessageIsOverdue(t *testing.T) {
 	})
 }
 
+func TestAWaitGoesOnWhenItsChatIsGivenBack(t *testing.T) {
+	onEach(t, func(t *testing.T, r *rig) {
+		key := r.chat("c-1", "sales")
+		r.Say(key, 1, routing.FromCustomer, "hello")
+		asked := r.Now
+		r.Wait(30)
+		r.Do(func(c *routing.Change) error { return c.DeclineChat(key, "agent-1") })
+		r.Wait(90)
+		alerts := r.alerts(everybody)
+		require.Len(t, alerts, 1)
+		require.Equal(t, []time.Time{asked, {}}, []time.Time{alerts[0].Since, alerts[0].AnsweredAt})
+		c := must(r.store.Conversation(t.Context(), everybody, uuidOf(key)))
+		require.Equal(t, []any{false, asked}, []any{c.Ended, c.WaitingSince})
+
+		r.Wait(1)
+		r.Close(key)
+		require.Equal(t, r.Now, r.alerts(everybody)[0].AnsweredAt)
+	})
+}
+
 func TestAReplyThatWasInTimeButIsHeardLateTakesItsAlertBack(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		r.load(r.message("1", 10, "a", "customer", "hello", ""))

@@ -51,11 +51,23 @@ func loadConversations(t *database.Tx, scope Scope, contacts []string) (map[stri
 	return all, err
 }
 
+// endsOf tells the end of a conversation from a move, which ends one visit and starts the next in one instant.
+func endsOf(items []*item) func(*item) bool {
+	var queued time.Time
+	for _, it := range items {
+		if it.Type == routing.ContactQueued {
+			queued = it.At
+		}
+	}
+	return func(it *item) bool { return it.Type == routing.ContactEnded && it.At.After(queued) }
+}
+
 // firstUnanswered agrees with the condition answers, and so takes a reply of the same instant for one.
 func firstUnanswered(items []*item) (first *item) {
 	var answered time.Time
+	ends := endsOf(items)
 	for _, it := range items {
-		if it.From == string(routing.FromAgent) || it.From == string(routing.FromBot) || it.Type == routing.ContactEnded {
+		if it.From == string(routing.FromAgent) || it.From == string(routing.FromBot) || ends(it) {
 			first, answered = nil, it.At
 		} else if first == nil && it.From == string(routing.FromCustomer) && it.At.After(answered) {
 			first = it
@@ -66,16 +78,11 @@ func firstUnanswered(items []*item) (first *item) {
 
 func summarize(items []*item) ConversationSummary {
 	c := ConversationSummary{Contact: items[0].Contact, Imported: items[0].imported, StartedAt: items[0].At, LatestAt: items[len(items)-1].At, Topics: []string{}, Flags: []string{}}
-	var queued time.Time
+	c.Ended = slices.ContainsFunc(items, endsOf(items))
 	for _, it := range items {
 		c.Queue, c.Agent = cmp.Or(it.Queue, c.Queue), cmp.Or(it.Agent, c.Agent)
-		switch it.Type {
-		case routing.ChatMessage:
+		if it.Type == routing.ChatMessage {
 			c.Messages++
-		case routing.ContactQueued: // A move ends one visit and starts the next in one instant.
-			c.Ended, queued = false, it.At
-		case routing.ContactEnded:
-			c.Ended = it.At.After(queued)
 		}
 		if _, mentions := it.Values[finding.Mentions]; mentions && !slices.Contains(c.Topics, it.Topic) {
 			c.Topics = append(c.Topics, it.Topic)

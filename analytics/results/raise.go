@@ -13,8 +13,9 @@ import (
 // freshness is how long after an alert falls due it is still raised. Nobody can step into last week's log.
 const freshness = time.Hour
 
-// answers is the condition that the finding r ends a customer's wait.
-const answers = "(r.sender IN ('agent', 'bot') OR r.type = '" + routing.ContactEnded + "')"
+// answers is the condition that the finding r ends a customer's wait. The end of a visit does not, if another follows.
+const answers = "(r.sender IN ('agent', 'bot') OR r.type = '" + routing.ContactEnded + "' AND NOT EXISTS (" +
+	"SELECT 1 FROM findings q WHERE q.tenant = r.tenant AND q.contact = r.contact AND q.at >= r.at AND q.type = '" + routing.ContactQueued + "'))"
 
 func alertRow(it *item, rule string, at time.Time) []any {
 	return []any{it.Tenant, database.Digest(it.ID, rule), it.ID, rule, it.Contact, database.Name(it.Queue), database.Name(it.Agent), database.Micro(it.At), database.Micro(at)}
