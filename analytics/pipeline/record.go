@@ -120,8 +120,11 @@ func (r *record) describe(f *finding.Finding) (reason string) {
 	if kind == "order" { // Its id is its own, whatever conversation it names.
 		r.Conversation = ""
 	}
+	if f.At = readTime(string(r.Time)); r.ID == "" { // A platform may keep one conversation for a customer, which ends many times.
+		r.ID = scalar(strconv.FormatInt(f.At.UnixMilli(), 10))
+	}
 	f.ID, f.Customer = derive(f.Tenant, "record", kind, string(r.Conversation), string(r.ID)), history.CustomerOf(f.Tenant, string(r.Customer))
-	if f.At = readTime(string(r.Time)); f.At.IsZero() {
+	if f.At.IsZero() {
 		return "time must have a zone, as in 2026-01-02T15:04:05+08:00, or be Unix seconds or milliseconds"
 	}
 	if kind == "order" {

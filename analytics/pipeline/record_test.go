@@ -52,6 +52,8 @@ func TestAnEndClosesItsConversationAndAnAnonymousOneCanBeErased(t *testing.T) {
 	end := imported(t, sampleEnd)
 	require.Equal(t, []string{routing.ContactEnded, imported(t, sampleMessage).Contact}, []string{end.Type, end.Contact})
 	require.Equal(t, history.CustomerOf("default", "anonymous:"+end.Contact), end.Customer)
+	require.Equal(t, end.ID, imported(t, strings.Replace(sampleEnd, "12:00:00Z", "20:00:00+08:00", 1)).ID)
+	require.NotEqual(t, end.ID, imported(t, strings.Replace(sampleEnd, "12:00", "11:00", 1)).ID, "a conversation may end again")
 }
 
 func TestAnOrderTakesTheLabelsOfTheChatBeforeIt(t *testing.T) {
