@@ -17,6 +17,9 @@ import (
 	"holdfast/routing"
 )
 
+// openAlertLife bounds a list that consoles ask for each second, on a site where nobody acknowledges.
+const openAlertLife = 7 * 24 * time.Hour
+
 type recordsRequest struct {
 	Scope
 	RawBody []byte `contentType:"application/x-ndjson"`
@@ -33,7 +36,7 @@ type qualityRequest struct {
 	Queue string `query:"queue"`
 	Agent string `query:"agent"`
 	Rule  string `query:"rule"`
-	State string `query:"state" enum:"open,all" default:"open" doc:"open lists those that nobody has acknowledged, and of one rule in one conversation only the newest."`
+	State string `query:"state" enum:"open,all" default:"open" doc:"open lists those that nobody has acknowledged, by default of the last week, and of one rule in one conversation only the newest."`
 }
 
 // QualityAlerts is a page of alerts.
@@ -131,7 +134,6 @@ func auditWords[T any](ctx context.Context, s *server, items []T, words func(T) 
 func wordsFound(f results.Found) (contact, text string) { return f.Contact, f.Text }
 
 func (s *server) importRecords(ctx context.Context, in *recordsRequest) (*reply[results.ImportReport], error) {
-	unaudited(ctx) // An entry would be a commit of routing's store.
 	scope, _, err := s.results(ctx, in.Scope, "")
 	if err != nil {
 		return nil, err
@@ -143,6 +145,7 @@ func (s *server) importRecords(ctx context.Context, in *recordsRequest) (*reply[
 		return nil, tooSoon("another batch is being stored", time.Second)
 	}
 	report, err := s.Results.Import(ctx, scope.Tenant, in.RawBody)
+	note(ctx, "stored", report.Stored)
 	return &reply[results.ImportReport]{report}, err
 }
 
@@ -166,6 +169,9 @@ func (s *server) listQualityAlerts(ctx context.Context, in *qualityRequest) (*re
 	search := results.AlertSearch{Scope: scope, Rule: in.Rule, Agent: in.Agent, Open: in.State == "open"}
 	if search.Page, err = in.page(p); err != nil {
 		return nil, err
+	}
+	if search.Open && in.Span == (Span{}) {
+		search.From = p.tenant.Now().Add(-openAlertLife)
 	}
 	var alerts QualityAlerts
 	if alerts.Items, alerts.NextCursor, err = s.Results.Alerts(ctx, search); err != nil {

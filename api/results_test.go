@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"holdfast/analytics/database"
 	"holdfast/analytics/history"
 	"holdfast/analytics/results"
 	"holdfast/api"
@@ -77,6 +78,18 @@ func TestWordsInAnalyticsAreForThoseWhoMayReadTheTranscriptAndAreAudited(t *test
 	require.Len(t, audited("action=read-transcript&target="+alert.Contact), 1+len(paths), "the admin, and each supervisor")
 }
 
+func TestOpenAlertsAreThoseOfAWeekUnlessAPeriodIsGiven(t *testing.T) {
+	s := newSite(t)
+	alert := s.angryChat()
+	require.NoError(t, s.Options.History.Database.Write(t.Context(), func(tx *database.Tx) error {
+		return tx.Exec("UPDATE alerts SET at = ? WHERE id = ?", time.Now().AddDate(0, 0, -8).UnixMicro(), alert.ID)
+	}))
+	require.NotContains(t, s.expect(200, admin, "GET /v1/analytics/alerts", "").body, alert.ID)
+	for _, query := range []string{"from=2020-01-01", "state=all"} {
+		require.Contains(t, s.expect(200, admin, "GET /v1/analytics/alerts?"+query, "").body, alert.ID)
+	}
+}
+
 func TestErasingACustomerReachesAnalyticsAndAReplayOfTheLog(t *testing.T) {
 	s := newSite(t)
 	alert := s.angryChat()
@@ -96,15 +109,17 @@ func TestErasingACustomerReachesAnalyticsAndAReplayOfTheLog(t *testing.T) {
 	}
 }
 
-func TestABatchCommitsNothingToTheStoreAndIsTakenWhole(t *testing.T) {
+func TestABatchIsAuditedAndTakenWhole(t *testing.T) {
 	s := newSite(t)
 	var batch strings.Builder
 	for i := range 12 {
 		fmt.Fprintf(&batch, `{"type": "order", "id": %d, "time": %d, "amount": 1, "note": %q}`+"\n", i, time.Now().Unix(), strings.Repeat("x", 100<<10))
 	}
-	before := s.head()
 	require.Equal(t, 12, must(s.Admin.ImportRecords(t.Context(), []byte(batch.String()))).Stored)
-	require.Equal(t, before, s.head())
+	require.Eventually(t, func() bool {
+		_, body := s.status(admin, "GET /v1/audit?action=import-records", "")
+		return strings.Contains(body, `"stored":12`)
+	}, time.Minute, 20*time.Millisecond)
 
 	keyed := must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/analytics/records", strings.NewReader(batch.String())))
 	keyed.Header = http.Header{"Authorization": {"Bearer " + admin}, "Idempotency-Key": {"k"}}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"holdfast/analytics/finding"
 	"holdfast/analytics/history"
+	"holdfast/analytics/rules"
 	"holdfast/analytics/series"
 	"holdfast/routing"
 )
@@ -88,7 +91,7 @@ func (s *server) seriesView(ctx context.Context, in ViewQuery, usual length) (v 
 }
 
 func (s *server) querySeries(ctx context.Context, in *seriesRequest) (*reply[series.SeriesSet], error) {
-	v, _, err := s.seriesView(ctx, in.ViewQuery, lastHour)
+	v, p, err := s.seriesView(ctx, in.ViewQuery, lastHour)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +117,19 @@ func (s *server) querySeries(ctx context.Context, in *seriesRequest) (*reply[ser
 		Selection: series.Selection{Tenant: v.Tenant, Metrics: listed(in.Metric), Queues: v.Queues, Agents: in.Agent, Topics: in.Topic, By: by},
 		Period:    v.Period, Step: in.Step.duration(), Window: in.Window.duration(),
 	})
-	points := 0
-	for _, item := range set.Items {
-		points += len(item.Points)
+	if err != nil {
+		return nil, err
+	}
+	points, known := 0, finding.Metrics()
+	for _, rule := range rules.InForce(p.config.Analytics.Rules) {
+		known = append(known, rule.Name)
+	}
+	unknown := slices.DeleteFunc(listed(in.Metric), func(metric string) bool { return slices.Contains(known, metric) })
+	for _, item := range set.Items { // A rule that has been removed leaves its series.
+		points, unknown = points+len(item.Points), slices.DeleteFunc(unknown, func(metric string) bool { return metric == item.Metric })
+	}
+	if len(unknown) > 0 {
+		return nil, invalid(fmt.Errorf("there is no metric %q; there are %s", unknown[0], strings.Join(known, ", ")))
 	}
 	if points > manyPoints {
 		err = s.holdLargeReport(ctx)
@@ -172,14 +185,14 @@ func (s *server) exportScorecards(ctx context.Context, in *ViewQuery) (*huma.Str
 	if err != nil {
 		return nil, err
 	}
-	rules := slices.Sorted(maps.Keys(r.Body.Total.Rules))
+	met := slices.Sorted(maps.Keys(r.Body.Total.Rules))
 	return streamCSV("scorecards", history.Period{From: r.Body.From, To: r.Body.To}, rowsOf(r.Body.Items), func(c series.Scorecard) []cell {
 		cells := []cell{
 			{"agent", c.Agent}, {"answered", c.Answered}, {"missed", c.Missed}, {"wait_seconds", c.WaitSeconds}, {"handle_seconds", c.HandleSeconds},
 			{"customer_messages", c.CustomerMessages}, {"replies", c.Replies}, {"reply_seconds", c.ReplySeconds}, {"slowest_reply_seconds", c.SlowestReplySeconds},
 			{"quality", c.Quality}, {"sentiment", c.Sentiment}, {"ratings", c.Ratings}, {"rating", c.Rating},
 		}
-		for _, rule := range rules {
+		for _, rule := range met {
 			cells = append(cells, cell{"rules." + rule + ".count", c.Rules[rule].Count}, cell{"rules." + rule + ".sum", c.Rules[rule].Sum})
 		}
 		return cells

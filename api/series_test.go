@@ -38,7 +38,7 @@ func TestSeriesAreFilteredGroupedAndHeldToTheCallersQueues(t *testing.T) {
 	s, at := newSite(t), time.Now().Add(-10*time.Minute)
 	s.counted(at, "sales", "a", "late, again", map[string]float64{"sentiment": -1, "angry": 1})
 	s.counted(at, "sales", "b", "refund", map[string]float64{"sentiment": 0.5})
-	s.counted(at, "billing", "c", "refund", map[string]float64{"sentiment": 1})
+	s.counted(at, "billing", "c", "refund", map[string]float64{"sentiment": 1, "removed_rule": 1})
 	get := func(token, query string) []series.TimeSeries {
 		return decode[series.SeriesSet](t, s.expect(200, token, "GET /v1/analytics/series?"+query, "")).Items
 	}
@@ -49,6 +49,7 @@ func TestSeriesAreFilteredGroupedAndHeldToTheCallersQueues(t *testing.T) {
 	require.Len(t, get(admin, "metric=angry&window=5m")[0].Points, 5)
 	require.Len(t, get(admin, "metric=sentiment&by=agent&agent=a&agent=c"), 2)
 	require.Equal(t, -1.0, get(admin, "metric=sentiment&topic="+url.QueryEscape("late, again"))[0].Points[0].Sum)
+	require.Len(t, get(admin, "metric=removed_rule,forbidden,late"), 1)
 	require.Empty(t, get(admin, "last=5m"))
 	require.Empty(t, get(admin, "from=2026-01-05&to=2026-02-20"))
 	require.Equal(t, -0.5, get(s.token(api.RoleSupervisor, "", "sales"), "metric=sentiment")[0].Points[0].Sum)
@@ -58,6 +59,7 @@ func TestSeriesAreFilteredGroupedAndHeldToTheCallersQueues(t *testing.T) {
 	for query, cause := range map[string]string{
 		"last=15": "such as 15m", "last=1h&from=2026-01-05": "either last", "last=500d": "400 days", "last=30d&step=1m": "10100 steps",
 		"step=5m&window=7m": "whole steps", "step=all&window=5m": "needs a step", "by=customer": "by takes queue", "from=yesterday": "not a date",
+		"metric=sentiment,mesages": "there are messages, mentions", "metric=unanswered": "there is no metric",
 	} {
 		require.Contains(t, s.expect(422, admin, "GET /v1/analytics/series?"+query, "").body, cause)
 	}

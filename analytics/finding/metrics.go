@@ -24,16 +24,18 @@ const (
 
 	// Late is the only metric of a late finding.
 	Late = "late"
-	// ReplySeconds and Unanswered come from the reply window, and are in no finding.
+	// ReplySeconds comes from the reply window, and is in no finding.
 	ReplySeconds = "reply_seconds"
-	Unanswered   = "unanswered"
 )
+
+// Unanswered names the one alert that no rule raises.
+const Unanswered = "unanswered"
 
 // Metrics lists the built-in metrics.
 func Metrics() []string {
 	return []string{
 		Messages, Mentions, Sentiment, Quality, Queued, Answered, Missed, Ended, Abandoned, WaitSeconds, HandleSeconds, Rating,
-		Orders, OrderAmount, Late, ReplySeconds, Unanswered,
+		Orders, OrderAmount, Late, ReplySeconds,
 	}
 }
 

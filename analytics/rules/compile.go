@@ -60,8 +60,8 @@ func compile(r routing.Rule) (c compiled, faults []RuleFault) {
 	c.Rule = r
 	if !nameShape.MatchString(r.Name) {
 		faults = append(faults, RuleFault{Key: "name", Cause: "it names a metric, so it is up to 40 of a-z, 0-9 and _, and starts with a letter"})
-	} else if slices.Contains(finding.Metrics(), r.Name) {
-		faults = append(faults, RuleFault{Key: "name", Cause: "that is a built-in metric"})
+	} else if slices.Contains(finding.Metrics(), r.Name) || r.Name == finding.Unanswered {
+		faults = append(faults, RuleFault{Key: "name", Cause: "that is a built-in metric or alert"})
 	}
 	if r.Weight < -MaxWeight || r.Weight > MaxWeight {
 		faults = append(faults, RuleFault{Key: "weight", Cause: fmt.Sprintf("it must be from %d to %d", -MaxWeight, MaxWeight)})

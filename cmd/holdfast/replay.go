@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,20 @@ import (
 
 // progressInterval spaces the lines of a long replay.
 const progressInterval = 5 * time.Second
+
+// dated turns how long ago, such as 90m or 7d, into a time, and leaves any other text.
+func dated(from string, now time.Time) string {
+	scale := time.Duration(1)
+	ago, err := time.ParseDuration(from)
+	if days, is := strings.CutSuffix(from, "d"); is {
+		scale = 24
+		ago, err = time.ParseDuration(days + "h")
+	}
+	if err != nil {
+		return from
+	}
+	return now.Add(-scale * ago.Abs()).Format(time.RFC3339)
+}
 
 func replayCommand() *cobra.Command {
 	var server remote
@@ -29,9 +44,7 @@ func replayCommand() *cobra.Command {
 			if step.From == "" {
 				return errors.New("give --from, such as 2026-03-29, 2026-03-29T09:00 or 2h")
 			}
-			if ago, err := time.ParseDuration(step.From); err == nil {
-				step.From = time.Now().Add(-ago.Abs()).Format(time.RFC3339)
-			}
+			step.From = dated(step.From, time.Now())
 			var total results.ReplayProgress
 			summary := func() string {
 				return fmt.Sprintf("read %s and added %s; judged %s again, of which %d changed",
@@ -57,6 +70,6 @@ func replayCommand() *cobra.Command {
 		},
 	}
 	server.bind(cmd.Flags())
-	cmd.Flags().StringVar(&step.From, "from", "", "a date, a time in the site's zone or with an offset, or how long ago, such as 2h")
+	cmd.Flags().StringVar(&step.From, "from", "", "a date, a time in the site's zone or with an offset, or how long ago, such as 2h or 7d")
 	return cmd
 }
