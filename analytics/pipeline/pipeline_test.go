@@ -114,10 +114,10 @@ func TestLatenessFollowsFromWhenARecordWasRecorded(t *testing.T) {
 		f := found(t, with(shop), e)
 		require.Equal(t, []any{due > 0, noon.Add(due), due > 0}, []any{f.Late, f.Due, f.Values["late"] == 1})
 		require.False(t, found(t, with(routing.Analytics{Allowance: time.Hour}), e).Late)
-		for _, log := range []bool{false, true} {
+		for log, due := range map[bool]time.Duration{false: due, true: 0} {
 			f, err := with(shop).Record(t.Context(), []byte(sampleMessage), Arrival{At: noon.Add(delay), Log: log})
 			require.NoError(t, err)
-			require.Equal(t, []any{due > 0 && !log, noon.Add(due)}, []any{f.Late, f.Due})
+			require.Equal(t, []any{due > 0, noon.Add(due)}, []any{f.Late, f.Due})
 		}
 	}
 }

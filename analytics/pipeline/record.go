@@ -93,8 +93,10 @@ func (p *Pipeline) Record(ctx context.Context, raw []byte, a Arrival) (*finding.
 	case age > kept: // Nothing would remember its id, so a repeat would count again.
 		return nil, refuse(f, "time is more than %dd ago, which is analytics.retention.findings", kept/(24*time.Hour))
 	}
+	if a.Log { // Its messages keep their own order, whichever batch brings each.
+		a.At = time.Time{}
+	}
 	t.date(f, a.At)
-	f.Late = f.Late && !a.Log
 	if f.Kind != finding.Order {
 		t.solve(f)
 		t.judge(f)

@@ -18,6 +18,7 @@ import (
 	"holdfast/analytics/finding"
 	"holdfast/analytics/pipeline"
 	"holdfast/analytics/series"
+	"holdfast/analytics/series/seriestest"
 	"holdfast/routing"
 )
 
@@ -156,6 +157,19 @@ func TestABatchIsTakenInEachShapeAndCountsOnce(t *testing.T) {
 			_, err := r.store.Import(t.Context(), r.Tenant, []byte(batch))
 			require.ErrorContains(t, err, want)
 		}
+	})
+}
+
+func TestALogsReplyTimesDoNotDependOnTheOrderOfItsBatches(t *testing.T) {
+	onEach(t, func(t *testing.T, r *rig) {
+		r.load(r.message("2", 28, "a", "agent", "here", ""), r.message("4", 15, "a", "agent", "done", ""))
+		r.Wait(60)
+		r.load(r.message("1", 31, "a", "customer", "hello", ""), r.message("3", 21, "a", "customer", "and?", ""))
+		q := seriestest.Minutes(r.Tenant, monday.Add(-time.Hour), monday)
+		q.Metrics, q.Step = []string{finding.ReplySeconds}, 0
+		got := must(series.New(series.Options{DB: r.store.db}).Query(t.Context(), q)).Items
+		require.Len(t, got, 1)
+		require.Equal(t, []float64{120, 300}, []float64{got[0].Points[0].Min, got[0].Points[0].Max})
 	})
 }
 
