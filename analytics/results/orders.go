@@ -8,7 +8,7 @@ import (
 	"holdfast/routing"
 )
 
-// lookBack bounds the orders and the messages, and chatsBack the chats, that one order looks at, since a shop may give all its guests one id.
+// lookBack bounds the orders and the messages, and chatsBack the chats, that one order looks at, since a shop may give all its guests one id, and one conversation.
 const lookBack, chatsBack = 1000, 10
 
 // settle gives an order its customer's past, and has the rules judge it.
@@ -54,7 +54,6 @@ func (w *writer) lastReply(contact string, until int64, past *finding.Past) erro
 	var sender routing.Speaker
 	var labels finding.Labels
 	var topic string
-	// Adding 0 keeps the planner from walking every finding, for the sake of their order.
 	err := w.Each([]any{&at, &sender, &labels.Queue, &labels.Agent, &labels.Topic}, func() {
 		switch sender {
 		case routing.FromCustomer:
@@ -62,7 +61,9 @@ func (w *writer) lastReply(contact string, until int64, past *finding.Past) erro
 		case routing.FromAgent:
 			past.ChatAt, past.Chat = database.Moment(at), labels
 		}
-	}, "SELECT at, sender, queue, agent, topic FROM findings WHERE tenant = ? AND contact = ? AND at + 0 <= ? ORDER BY at + 0, id", w.tenant, contact, until)
+	}, `SELECT at, sender, queue, agent, topic FROM (
+		SELECT at, id, sender, queue, agent, topic FROM findings WHERE tenant = ? AND contact = ? AND at <= ? ORDER BY at DESC LIMIT ?
+	) lines ORDER BY at, id`, w.tenant, contact, until, lookBack)
 	if !past.ChatAt.IsZero() {
 		past.Chat.Tenant, past.Chat.Topic = w.tenant, topic
 	}

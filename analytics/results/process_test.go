@@ -190,6 +190,17 @@ func TestAnOrderFindsItsChatAndEarlierOrdersAnywhereInItsBatch(t *testing.T) {
 	})
 }
 
+func TestAnOrderReadsOnlyTheEndOfAHugeConversation(t *testing.T) {
+	onEach(t, func(t *testing.T, r *rig) {
+		lines := []string{r.message("reply", 50, "all", "agent", "here", ""), r.order("near", 45, "guest", 1), r.order("far", 10, "guest", 20)}
+		for i := range lookBack {
+			lines = append(lines, r.message(fmt.Sprint(i), 48-8*min(i, 1), "all", "customer", "hi", `, "customer": "guest"`))
+		}
+		r.load(lines...)
+		require.Equal(t, []float64{21, 1}, []float64{r.sum(finding.OrderAmount), r.sum(finding.SalesAfterChat)})
+	})
+}
+
 func TestLabelsPastTheCapAreFoldedAndNoImportCrowdsOutTheSitesOwn(t *testing.T) {
 	onEach(t, func(t *testing.T, r *rig) {
 		r.configure(func(a *routing.Analytics) { a.MaxSeries = 2 })

@@ -90,7 +90,7 @@ func compile(r routing.Rule) (c compiled, faults []RuleFault) {
 		if !ok {
 			located = &file.Error{Message: err.Error()}
 		}
-		located.Bind(file.NewSource(source))
+		_ = located.Bind(file.NewSource(source)) // It returns itself.
 		faults = append(faults, RuleFault{Key: key, Line: located.Line, Column: located.Column + 1, Offset: located.From, Cause: located.Message})
 		return nil
 	}

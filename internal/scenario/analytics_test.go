@@ -62,7 +62,7 @@ func followAChat(t *testing.T, hub, analyst *testcluster.Holdfast) {
 		require.NoError(t, json.Unmarshal(text, &set))
 		for _, s := range set.Items {
 			for _, p := range s.Points {
-				n += int64(p.Count)
+				n += p.Count
 			}
 		}
 		return n
