@@ -144,6 +144,10 @@ func (r *record) describe(f *finding.Finding) (reason string) {
 	f.Kind, f.Type, f.Queue, f.Agent, f.Facts.Chat = finding.Step, routing.ContactEnded, string(r.Queue), string(r.Agent), true
 	if kind == "message" {
 		f.Kind, f.Type, f.From, f.Text = finding.Message, routing.ChatMessage, strings.ToLower(strings.TrimSpace(r.From)), r.Text
+		// Ids order the messages of one instant, and a log's clock may count whole seconds. So an answer's sorts after a question's.
+		if f.ID = "f" + f.ID[1:]; f.From == string(routing.FromCustomer) {
+			f.ID = "0" + f.ID[1:]
+		}
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -46,6 +47,15 @@ func TestRecordsThatShareAnIDStayApart(t *testing.T) {
 		ids[imported(t, raw).ID] = true
 	}
 	require.Len(t, ids, 4)
+}
+
+func TestAnAnswerInTheSameSecondFollowsItsQuestion(t *testing.T) {
+	for i := range 20 {
+		question := strings.Replace(sampleMessage, `"7"`, strconv.Itoa(i), 1)
+		answer := strings.Replace(sampleMessage, `"from": "customer"`, `"from": "bot"`, 1)
+		answer = strings.Replace(answer, `"7"`, strconv.Itoa(100+i), 1)
+		require.Less(t, imported(t, question).ID, imported(t, answer).ID)
+	}
 }
 
 func TestAnEndClosesItsConversationAndAnAnonymousOneCanBeErased(t *testing.T) {
