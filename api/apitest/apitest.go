@@ -24,6 +24,7 @@ import (
 	"holdfast/api/client"
 	"holdfast/assist"
 	"holdfast/chat"
+	"holdfast/internal/testserver"
 	"holdfast/store/sqlite"
 )
 
@@ -122,5 +123,9 @@ func Start(t testing.TB) *Server {
 	t.Cleanup(func() { require.NoError(t, errors.Join(<-done, <-done, <-done, <-done)) })
 	_, err := api.StoreAdminToken(t.Context(), s.Options.Service, AdminSecret, true)
 	require.NoError(t, err)
+	testserver.Until(t, "history has been written to", func() error {
+		_, _, err := s.Options.History.Audit(t.Context(), history.AuditSearch{Tenant: acd.DefaultTenant})
+		return err
+	})
 	return s
 }
