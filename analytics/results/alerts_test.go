@@ -1,6 +1,7 @@
 package results
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -141,5 +142,18 @@ func TestConversationsAndExamplesAreFoundByTheirMessages(t *testing.T) {
 		require.NoError(t, err)
 		older := listed(r.store.Examples(t.Context(), Search{Scope: everybody, Page: database.Page{Limit: 1, Cursor: next}, Topic: "delivery"}))
 		require.Equal(t, []string{"another parcel", "my parcel from the warehouse"}, []string{newest[0].Text, older[0].Text})
+	})
+}
+
+func TestOnlyTheNewestOfAnEndlessConversationIsRead(t *testing.T) {
+	onEach(t, func(t *testing.T, r *rig) {
+		lines := []string{r.message("oldest", 10, "endless", "customer", "left out", "")}
+		for i := range maxFindings {
+			lines = append(lines, r.message(strconv.Itoa(i), 5, "endless", "bot", "hello", ""))
+		}
+		require.Equal(t, maxFindings+1, r.load(lines...).Stored)
+		c := must(r.store.Conversation(t.Context(), everybody, "endless"))
+		require.Len(t, c.Findings, maxFindings)
+		require.Equal(t, "hello", c.Findings[0].Text)
 	})
 }

@@ -13,8 +13,12 @@ import (
 	"holdfast/routing"
 )
 
-// maxAlerts bounds those that come with a conversation or a trace.
-const maxAlerts = 1000
+const (
+	// maxAlerts bounds those that come with a conversation or a trace.
+	maxAlerts = 1000
+	// maxFindings bounds what is read of one conversation, since another system may give all its chats one id.
+	maxFindings = 5000
+)
 
 // A ConversationSummary is what the findings of one chat or call come to.
 type ConversationSummary struct {
@@ -33,22 +37,27 @@ type ConversationSummary struct {
 	Flags        []string  `json:"flags" nullable:"false" doc:"The rules with alerts that it has met, however long ago."`
 }
 
-// A ConversationDetail is a conversation with all its findings, oldest first, and its alerts, newest first.
+// A ConversationDetail is a conversation with its findings, oldest first, and its alerts, newest first.
 type ConversationDetail struct {
 	ConversationSummary
 	Findings []Found        `json:"findings" nullable:"false"`
 	Alerts   []QualityAlert `json:"alerts" nullable:"false"`
 }
 
-// loadConversations returns each contact's findings, oldest first. An erased one has none.
+// loadConversations returns each contact's newest findings, oldest first. An erased one has none.
 func loadConversations(t *database.Tx, scope Scope, contacts []string) (map[string][]*item, error) {
 	seen, args := scope.of("f")
-	items, err := loadIn(t, "WHERE "+seen+" AND erased = 0 AND contact <> '' AND contact IN", contacts, args...)
 	all := map[string][]*item{}
-	for _, it := range items {
-		all[it.Contact] = append(all[it.Contact], it)
+	for _, contact := range contacts {
+		items, err := load(t, "WHERE "+seen+" AND erased = 0 AND contact <> '' AND contact = ? ORDER BY at DESC LIMIT ?", append(slices.Clip(args), contact, maxFindings)...)
+		if err != nil {
+			return nil, err
+		}
+		if len(items) > 0 {
+			all[contact] = slices.SortedFunc(slices.Values(items), byTime)
+		}
 	}
-	return all, err
+	return all, nil
 }
 
 // endsOf tells the end of a conversation from a move, which ends one visit and starts the next in one instant.
