@@ -143,7 +143,7 @@ func (s *site) awaitHistory(ends map[int32]int64) {
 func (s *site) feeder() (feeder *testcluster.Holdfast) {
 	testserver.Until(s, "history is being fed", func() error {
 		for _, feeder = range s.analysts {
-			if feeder.Metric("holdfast_feed_up") == 1 {
+			if feeder.Metric(`holdfast_feed_up{consumer="history"}`) == 1 {
 				return nil
 			}
 		}
