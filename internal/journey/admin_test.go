@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -147,9 +148,10 @@ func TestTheAuditLogHasANameForEveryWrite(t *testing.T) {
 	}
 	require.NoError(t, json.Unmarshal([]byte(text), &description))
 	var writes []string
+	readsByPost := []string{"check-rule", "try-rule"}
 	for _, methods := range description.Paths {
 		for method, operation := range methods {
-			if method != "get" {
+			if method != "get" && !slices.Contains(readsByPost, operation.OperationID) {
 				writes = append(writes, operation.OperationID)
 			}
 		}

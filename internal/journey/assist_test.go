@@ -34,9 +34,9 @@ func newHelpedDesk(t *testing.T, flags ...string) (*shop, *testmodel.Server) {
 // writeUp answers each step of a summary or a ticket.
 func writeUp(c *testmodel.Call) {
 	switch {
-	case strings.Contains(c.System, "a subject"):
+	case strings.Contains(c.User, "a subject"):
 		c.Answer("Late refund")
-	case strings.Contains(c.System, "which of the departments"):
+	case strings.Contains(c.User, "Which of the departments"):
 		c.Answer("finance")
 	default:
 		c.Answer(gist)
