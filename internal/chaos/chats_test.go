@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -104,9 +105,9 @@ func (w writer) locked(do func()) {
 	do()
 }
 
-// say sends one message in five twice, as someone does whose acknowledgement is lost.
+// say sends one message in five twice, as someone does whose acknowledgement is lost. Its text has too few digits to be masked.
 func (w writer) say(c *conversation, from routing.Speaker) (said bool) {
-	m := &check.Message{Line: check.Line{From: string(from), Text: fmt.Sprintf("<b>第%d句</b>\n", w.random.Uint32())}, Sent: w.now()}
+	m := &check.Message{Line: check.Line{From: string(from), Text: "<b>第" + strconv.FormatUint(uint64(w.random.Uint32()), 36) + "句</b>\n"}, Sent: w.now()}
 	w.locked(func() { m.ID, c.Sent = fmt.Sprint(len(c.Sent)), append(c.Sent, m) })
 	for range 1 + w.random.IntN(5)/4 {
 		if said = w.insist(func(ctx context.Context, node *client.Client) error {
@@ -184,7 +185,7 @@ func (w writer) attendChat(held api.HeldChat) {
 	})
 }
 
-// transcripts reads each chat as REST lists it, and as history has it.
+// transcripts reads each chat as REST lists it, and as history and analytics have it.
 func (s *site) transcripts() (chats []*check.Chat) {
 	for _, c := range s.chats {
 		if chats = append(chats, c.Chat); c.Opened {
@@ -192,8 +193,27 @@ func (s *site) transcripts() (chats []*check.Chat) {
 			var past struct{ Messages []check.Line }
 			s.ask(s.tenants[0], "GET", "/v1/chats/"+c.id+"/messages", url.Values{}, "", &listed)
 			s.ask(s.tenants[0], "GET", "/v1/history/contacts/"+url.PathEscape(c.key), url.Values{}, "", &past)
-			c.Transcript, c.Past = listed.Items, past.Messages
+			c.Transcript, c.Past, c.Analysed = listed.Items, past.Messages, s.analysed(c)
 		}
 	}
 	return chats
+}
+
+// analysed knows each finding's message by its text, since it keeps no message's id.
+func (s *site) analysed(c *conversation) (lines []check.Line) {
+	var found struct {
+		Findings []struct{ Kind, From, Text string }
+	}
+	s.ask(s.tenants[0], "GET", "/v1/analytics/conversations/"+c.id, url.Values{}, "", &found)
+	for _, f := range found.Findings {
+		if f.Kind != "message" {
+			continue
+		}
+		line := check.Line{From: f.From, Text: f.Text}
+		if i := slices.IndexFunc(c.Sent, func(m *check.Message) bool { return m.Text == f.Text }); i >= 0 {
+			line.ID = c.Sent[i].ID
+		}
+		lines = append(lines, line)
+	}
+	return lines
 }

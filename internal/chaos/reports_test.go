@@ -120,9 +120,9 @@ func (ct pastContact) count(add func(of, name string)) {
 	}
 }
 
-// awaitHistory waits until the database has been fed each partition up to these offsets.
-func (s *site) awaitHistory(ends map[int32]int64) {
-	testserver.Until(s, "history has read the topic", func() error {
+// awaitMarks waits until a table of marks says that each partition has been fed up to these offsets.
+func (s *site) awaitMarks(table string, ends map[int32]int64) {
+	testserver.Until(s, table+" reach the topic's end", func() error {
 		conn, err := pgx.Connect(s.Context(), s.postgres.URL)
 		if err != nil {
 			return err
@@ -130,7 +130,7 @@ func (s *site) awaitHistory(ends map[int32]int64) {
 		defer func() { _ = conn.Close(s.Context()) }() // It has only read.
 		for partition, end := range ends {
 			var mark string
-			err := conn.QueryRow(s.Context(), "SELECT mark FROM marks WHERE stream = $1", fmt.Sprint("kafka/", partition)).Scan(&mark)
+			err := conn.QueryRow(s.Context(), "SELECT mark FROM "+table+" WHERE stream = $1", fmt.Sprint("kafka/", partition)).Scan(&mark)
 			if err != nil || !strings.HasPrefix(mark, fmt.Sprint("v1 ", end, " ")) {
 				return errors.Join(err, fmt.Errorf("partition %d ends at %d, and its mark is %q", partition, end, mark))
 			}

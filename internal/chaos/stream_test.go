@@ -59,7 +59,7 @@ func (s *site) followEvents() {
 	})
 }
 
-// readEvents keeps all that the topic holds, and lets history have it too.
+// readEvents keeps all that the topic holds, and lets history and analytics have it too.
 func (s *site) readEvents() {
 	s.stopFollowing()
 	ends := map[int32]int64{}
@@ -67,7 +67,8 @@ func (s *site) readEvents() {
 		s.keepEvent(record.Value, func(id string) time.Duration { return s.seen[id] })
 		ends[record.Partition] = record.Offset + 1
 	}
-	s.awaitHistory(ends)
+	s.awaitMarks("marks", ends)
+	s.awaitMarks("analytics_marks", ends)
 }
 
 // keepEvent keeps those of contacts, messages and gaps.

@@ -18,6 +18,8 @@ type Chat struct {
 	Sent []*Message
 	// Transcript is what REST lists at the end, and Past what history has.
 	Transcript, Past []Line
+	// Analysed has the messages that analytics has a finding of, in any order.
+	Analysed []Line
 }
 
 // A Line is what a transcript has of a message.
@@ -84,6 +86,8 @@ func (c *checker) checkChats() {
 			judge(kept.column, kept.where, chat.lacking(kept.lines), inFork)
 			judge(kept.column, kept.where, chat.disorder(kept.lines), inFork)
 		}
+		judge(ReportsDiffer, "analytics", chat.surplus(chat.Analysed), false)
+		judge(ReportsDiffer, "analytics", chat.lacking(chat.Analysed), inFork)
 		judge(EventsMissing, "the stream", unended(events), inFork)
 		if excused {
 			c.ChatsInGap++

@@ -15,7 +15,7 @@ func (h *History) chat(customer string, at time.Duration) {
 	h.Chats = append(h.Chats, &Chat{
 		Customer: customer, Tenant: "t", Began: at, Ended: at + 4*sec, Opened: true,
 		Sent:       []*Message{{question, at, at + sec}, {answer, at + 2*sec, at + 3*sec}, {Line: Line{"agent", "2", "too late"}, Sent: at + 4*sec}},
-		Transcript: []Line{question, answer}, Past: []Line{question, answer},
+		Transcript: []Line{question, answer}, Past: []Line{question, answer}, Analysed: []Line{answer, question},
 	})
 	for _, e := range []Event{
 		{Step: "arrived", At: at}, {Step: "offered", At: at, Agent: "a"}, {Step: "message", Line: question}, {Step: "message", Line: answer}, {Step: "ended", At: at + 4*sec},
@@ -43,6 +43,8 @@ func TestEachFailureOfAChatShowsInItsColumn(t *testing.T) {
 		"events out of order":      {func(h *History, _ *Chat) { h.Events[2], h.Events[3] = h.Events[3], h.Events[2] }, []Column{EventsMissing}},
 		"no ending":                {func(h *History, _ *Chat) { h.lose("firstended") }, []Column{EventsMissing}},
 		"history short":            {func(_ *History, c *Chat) { c.Past = nil }, []Column{ReportsDiffer}},
+		"a finding lost":           {func(_ *History, c *Chat) { c.Analysed = c.Analysed[1:] }, []Column{ReportsDiffer}},
+		"a finding twice":          {func(_ *History, c *Chat) { c.Analysed = append(c.Analysed, c.Analysed[0]) }, []Column{ReportsDiffer}},
 		"over capacity":            {func(h *History, _ *Chat) { h.chat("third", 3*sec) }, []Column{DoubleBooked}},
 		"a place used again":       {func(h *History, _ *Chat) { h.chat("third", 5*sec) }, nil},
 	} {
