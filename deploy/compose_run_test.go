@@ -76,6 +76,10 @@ func TestTheComposeCommandLinesCarryACall(t *testing.T) {
 		})
 	}
 	awaitHealth()
+	running["redis-2"].Await("it has a copy", func() error { return logged(running["redis-2"], "sync: Finished with success") })
+	for _, name := range []string{"sentinel-1", "sentinel-2", "sentinel-3"} { // They look for replicas every 10 s.
+		running[name].Await("it knows the replica", func() error { return logged(running[name], "+slave") })
+	}
 
 	// The first master must come back as a replica, whatever its command line says.
 	running["redis-1"].Kill()
