@@ -3,14 +3,9 @@
 package chaos
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"holdfast/internal/chaos/check"
 	"holdfast/internal/testcluster"
@@ -75,8 +70,6 @@ var safeguards = []safeguard{{
 // TestSafeguards is long, and so is seldom run.
 func TestEachRemovalStillFitsItsSource(t *testing.T) {
 	for _, guard := range safeguards {
-		text, err := os.ReadFile(filepath.Join(testserver.Root, guard.removal.File))
-		require.NoError(t, err)
-		assert.Equal(t, 1, strings.Count(string(text), guard.removal.Old), guard.name)
+		guard.removal.Apply(t, filepath.Join(testserver.Root, guard.removal.File))
 	}
 }

@@ -20,6 +20,15 @@ type Edit struct {
 	File, Old, New string
 }
 
+// Apply returns the text of the file at the path, with the edit made.
+func (e Edit) Apply(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, 1, strings.Count(string(text), e.Old), "%s must hold this exactly once: %s", e.File, e.Old)
+	return strings.Replace(string(text), e.Old, e.New, 1)
+}
+
 // Variant builds a holdfast of the test's own, as if the edits had been made, and returns its path.
 func Variant(t testing.TB, edits ...Edit) string {
 	t.Helper()
@@ -33,10 +42,7 @@ func Variant(t testing.TB, edits ...Edit) string {
 		if !edited {
 			source, replaced[original] = original, filepath.Join(dir, fmt.Sprint(i, ".go"))
 		}
-		text, err := os.ReadFile(source)
-		require.NoError(t, err)
-		require.Equal(t, 1, strings.Count(string(text), edit.Old), "%s must hold this exactly once: %s", edit.File, edit.Old)
-		require.NoError(t, os.WriteFile(replaced[original], []byte(strings.Replace(string(text), edit.Old, edit.New, 1)), 0o600))
+		require.NoError(t, os.WriteFile(replaced[original], []byte(edit.Apply(t, source)), 0o600))
 	}
 	overlay, err := json.Marshal(map[string]any{"Replace": replaced})
 	require.NoError(t, err)
