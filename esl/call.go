@@ -69,6 +69,7 @@ type call struct {
 func (n *Node) serveCall(ctx, watching context.Context, socket net.Conn) {
 	c := &call{node: n, conn: newConn(socket, commandTimeout), log: n.Log, connectedAt: time.Now(), probeAt: time.Now().Add(probeInterval)}
 	defer c.conn.close()
+	c.conn.pulse = n.pulseOf("")
 	err := c.claim()
 	if c.unreported = err != nil; err == nil {
 		err = c.route(ctx)

@@ -27,6 +27,7 @@ func (c *call) claim() error {
 	if !plainID.MatchString(data.detail("Unique-ID")) {
 		return broken(errors.New("the peer gave no usable channel UUID"))
 	}
+	c.conn.pulse = c.node.pulseOf(displayable(data.detail("Core-UUID")))
 	c.caller, c.takeBack = channel(data.detail("Unique-ID")), data.variable(varReturn)
 	if data.variable(varOwner) != "" {
 		return errFenced // The switch gave up on this socket and opened another.

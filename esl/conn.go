@@ -25,6 +25,8 @@ var errBroken = errors.New("the socket to the switch is broken")
 type conn struct {
 	socket  net.Conn
 	timeout time.Duration
+	// pulse, if set, is shared with the switch's other sockets.
+	pulse *pulse
 	// frames is closed when reading fails, after readErr is set.
 	frames  chan *message
 	readErr error
@@ -91,7 +93,7 @@ func (c *conn) send(commands ...command.Command) (reply *message, err error) {
 
 // expect returns the next message of one of two kinds, and stashes the events before it.
 func (c *conn) expect(kind, orKind string) (*message, error) {
-	timeout := c.after(c.timeout)
+	began, timeout := time.Now(), c.after(c.timeout)
 	for len(c.stash) < maxStash {
 		select {
 		case frame := <-c.frames:
@@ -102,7 +104,14 @@ func (c *conn) expect(kind, orKind string) (*message, error) {
 				return frame, nil
 			}
 		case <-timeout:
-			return nil, broken(fmt.Errorf("no reply within %s", c.timeout))
+			var more time.Duration
+			if c.pulse != nil {
+				more = min(c.timeout-c.pulse.silence(), crowdPatience-time.Since(began))
+			}
+			if more <= 0 {
+				return nil, broken(fmt.Errorf("no reply within %s", time.Since(began).Round(time.Second)))
+			}
+			timeout = c.after(more)
 		}
 	}
 	return nil, broken(errors.New("events keep coming in place of a reply"))
@@ -112,6 +121,9 @@ func (c *conn) expect(kind, orKind string) (*message, error) {
 func (c *conn) take(frame *message) error {
 	if frame == nil {
 		return broken(c.readErr)
+	}
+	if c.pulse != nil {
+		c.pulse.beat()
 	}
 	if frame.header("Content-Type") == eslgo.TypeEventPlain {
 		c.stash = append(c.stash, parseEvent(frame.body))

@@ -26,9 +26,14 @@ const (
 	// watchdog is how long the switch waits for a node that has accepted a
 	// call before it tries the next. The switch rounds it down by up to a second.
 	watchdog = 3 * time.Second
+	// crowdPatience is that wait for a caller who has come back from a node, and the longest that a node
+	// waits for a switch that is answering other calls. Giving up on either would add to the work that delays it.
+	crowdPatience = 20 * time.Second
 	// lapsBeforeTone is how often the switch tries every node before it
 	// pauses. A node that cannot reach the store declines a call on its first lap.
 	lapsBeforeTone = 2
+	// quickTries follow those laps, 400 ms apart, to catch a node that is only restarting.
+	quickTries = 10
 	// retrySuffix ends the name of the extension through which a caller reconnects.
 	retrySuffix = "-retry"
 	// waitingTone is the soft pip that an agent hears while the other party is held or being rung.
@@ -75,7 +80,9 @@ func (d Dialplan) Write(w io.Writer) error {
 		"NotOurs":     `^(?:[^h]|h[^o]|ho[^l]|hol[^d]|hold[^f]|.{0,4}$)`,
 		"Shares":      d.shares(),
 		"ToneFrom":    lapsBeforeTone*len(d.Nodes) + 1,
+		"SlowFrom":    lapsBeforeTone*len(d.Nodes) + 1 + quickTries,
 		"Watchdog":    int(watchdog.Seconds()),
+		"Patience":    int(crowdPatience.Seconds()),
 		"OutageLimit": int(d.OutageLimit.Seconds()),
 		"GoodbyeTone": goodbyeTone,
 	})

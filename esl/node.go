@@ -22,7 +22,7 @@ import (
 const (
 	// DefaultMaxCalls is how many sockets a node holds unless told otherwise.
 	DefaultMaxCalls = 20_000
-	// commandTimeout is how long a node waits for the switch before it gives a call up to another node.
+	// commandTimeout is how long a node waits for a silent switch before it gives a call up to another node.
 	commandTimeout = 3 * time.Second
 	// acceptPause keeps a node that is out of file descriptors from spinning.
 	acceptPause = 50 * time.Millisecond
@@ -45,6 +45,7 @@ type Node struct {
 	ended   *prometheus.CounterVec
 	lookups *callout.Lookups
 	intakes sync.Map // by tenant
+	pulses  sync.Map // by switch
 	// shedLogged is the last second in which the log told of an overload.
 	shedLogged atomic.Int64
 }

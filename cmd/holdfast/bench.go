@@ -24,7 +24,7 @@ func benchCommand() *cobra.Command {
 	}
 	cmd.AddCommand(
 		loadCommand("calls", "Time whole calls, and give the cost of one", bench.Calls, bench.Load{Rate: 1000, For: time.Minute}),
-		loadCommand("overload", "Offer more calls than the machine can carry", bench.Overload, bench.Load{Rate: 2400, For: time.Minute}),
+		loadCommand("overload", "Offer more calls than the machine can carry", bench.Overload, bench.Load{Rate: 3000, For: time.Minute}),
 		loadCommand("soak", "See what a long run leaves behind", bench.Soak, bench.Load{Rate: 10, For: 30 * time.Minute}),
 		holdCommand(), matcherCommand(), takeoverCommand(), chatCommand(), analyticsBenchCommand(),
 	)
@@ -46,7 +46,7 @@ func loadCommand(name, short string, measure func(context.Context, bench.Options
 func holdCommand() *cobra.Command {
 	var callers int
 	var watch time.Duration
-	cmd := serviceBench("hold", "Give the cost of a caller who waits", func(ctx context.Context, o bench.Options) error {
+	cmd := serviceBench("hold", "Give the cost of a caller who waits, and of replacing their node", func(ctx context.Context, o bench.Options) error {
 		return bench.Hold(ctx, o, callers, watch)
 	})
 	cmd.Flags().IntVar(&callers, "callers", 10_000, "how many wait")

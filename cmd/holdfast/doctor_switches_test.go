@@ -18,7 +18,6 @@ import (
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
-	"holdfast/internal/testswitch/eslpeer"
 )
 
 func printed(t *testing.T, plan esl.Dialplan) string {
@@ -33,12 +32,7 @@ func switchFlag(sw telephony.Switch) string {
 }
 
 func tellSwitch(t *testing.T, sw telephony.Switch, command string) {
-	conn, err := eslpeer.Login(sw.ESL())
-	require.NoError(t, err)
-	defer conn.Close()
-	reply, err := conn.Command("api " + command)
-	require.NoError(t, err)
-	require.NotContains(t, reply.Body, "-ERR")
+	require.NotContains(t, testswitch.Ask(t, sw, command), "-ERR")
 }
 
 // scripted is a server that greets each peer, and gives the replies in turn, each after an empty line.

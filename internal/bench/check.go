@@ -23,11 +23,29 @@ type journal struct {
 	steps, activities map[string][]string
 	// serving gives each agent's latest caller.
 	serving map[string]string
+	// resumed holds the callers whom a node has taken over.
+	resumed map[string]bool
 	faults  []error
 }
 
 func newJournal() *journal {
-	return &journal{seen: map[string]bool{}, steps: map[string][]string{}, activities: map[string][]string{}, serving: map[string]string{}}
+	return &journal{
+		seen: map[string]bool{}, steps: map[string][]string{}, activities: map[string][]string{},
+		serving: map[string]string{}, resumed: map[string]bool{},
+	}
+}
+
+// withJournal keeps a journal, from the first event on, for as long as use runs.
+func (s *site) withJournal(ctx context.Context, use func(*journal) error) error {
+	bus, err := kafka.Open(kafka.Options{Brokers: s.Kafka})
+	if err != nil {
+		return err
+	}
+	j := newJournal()
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	reading.Go(func() { _ = bus.FollowEvents(ctx, nil, j.take, func(bool) {}) }) // It ends with the bus, and never fails.
+	return errors.Join(use(j), bus.Close())
 }
 
 func (j *journal) take(stretch acd.Stretch) {
@@ -46,7 +64,9 @@ func (j *journal) take(stretch acd.Stretch) {
 		}
 		j.seen[e.ID] = true
 		kind := strings.TrimPrefix(e.Type, acd.EventPrefix)
-		if step, is := strings.CutPrefix(kind, "contact."); is && kind != routing.ContactResumed {
+		if kind == routing.ContactResumed {
+			j.resumed[e.Data.Caller] = true
+		} else if step, is := strings.CutPrefix(kind, "contact."); is {
 			j.steps[e.Data.Caller] = append(j.steps[e.Data.Caller], strings.TrimSpace(step+" "+e.Data.Agent+" "+e.Data.Outcome))
 		} else if kind == routing.AgentActivityChanged {
 			if caller, _, named := strings.Cut(e.Data.Contact, ":"); named {
@@ -87,15 +107,10 @@ func (s *site) check(ctx context.Context) error {
 			return fmt.Errorf("caller %s rang %v and ended as %+v, which is no whole call", callerOf(i), c.rung, c.ending)
 		}
 	}
-	bus, err := kafka.Open(kafka.Options{Brokers: s.Kafka})
-	if err != nil {
-		return err
-	}
-	j := newJournal()
-	var reading sync.WaitGroup
-	reading.Go(func() { _ = bus.FollowEvents(ctx, nil, j.take, func(bool) {}) }) // It ends with the bus, and never fails.
-	err = errors.Join(await(ctx, "Kafka has every event", serverTimeout, func() error { return j.disagrees(s.calls) }), bus.Close())
-	if reading.Wait(); err == nil {
+	err := s.withJournal(ctx, func(j *journal) error {
+		return await(ctx, "Kafka has every event", serverTimeout, func() error { return j.disagrees(s.calls) })
+	})
+	if err == nil {
 		s.printf("Checked: %d calls were whole, with every event in Kafka, and %d were refused.", whole, len(s.calls)-whole)
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"holdfast/esl"
@@ -16,7 +17,8 @@ const (
 	holdRate = 500
 )
 
-// Hold measures what callers cost while they wait, with a few and then with many. Agents then serve them all.
+// Hold measures what callers cost while they wait, with a few and then with many.
+// It then replaces their node, and agents serve them all.
 func Hold(ctx context.Context, o Options, callers int, watch time.Duration) error {
 	if callers <= fewHolding || callers > esl.DefaultMaxCalls || watch < time.Second || watch > 4*time.Minute { // Or the first would reach max_wait.
 		return fmt.Errorf("--callers must be from %d to %d, and --for from 1s to 4m", fewHolding+1, esl.DefaultMaxCalls)
@@ -46,8 +48,36 @@ func Hold(ctx context.Context, o Options, callers int, watch time.Duration) erro
 		each := 1e3 * float64(callers)
 		s.printf("A caller adds %.1f KB to the node's resident memory. In use are %.1f KB of heap and %.1f KB of stacks.",
 			resident["esl"][residentBytes]/each, live["esl"][heapBytes]/each, live["esl"][stackBytes]/each)
+		if err := s.withJournal(ctx, func(j *journal) error { return s.replaceNode(ctx, j) }); err != nil {
+			return err
+		}
 		return s.signIn(ctx)
 	})
+}
+
+// replaceNode kills the node, and starts another at its address. All its callers come back at once.
+func (s *site) replaceNode(ctx context.Context, j *journal) (err error) {
+	s.node.kill()
+	killed := time.Now()
+	s.processes = slices.DeleteFunc(s.processes, func(p *process) bool { return p == s.node })
+	if s.node, err = s.startProcess(ctx, "esl", "--esl-listen", s.node.at.ESL); err != nil {
+		return err
+	}
+	err = await(ctx, "the new node has every caller", callPatience, func() error {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		if len(j.resumed) < len(s.calls) {
+			return fmt.Errorf("it has %d of %d", len(j.resumed), len(s.calls))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	took := time.Since(killed)
+	node, err := s.node.figures(ctx)
+	s.printf("Their node is killed. A new one has them all %.1f s later, on %.0f sockets.", took.Seconds(), node["holdfast_calls"])
+	return err
 }
 
 func (s *site) watchCrowd(ctx context.Context, crowd int, watch time.Duration) (after reading, err error) {

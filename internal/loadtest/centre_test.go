@@ -61,6 +61,11 @@ func (c *centre) addSwitch(d testswitch.Deployment) *testswitch.FreeSWITCH {
 
 // open starts the processes, and makes every agent ready.
 func (c *centre) open(config string) {
+	c.start(config)
+	require.Positive(c, c.makeReady(routing.Offline))
+}
+
+func (c *centre) start(config string) {
 	c.hub.WithConfig(config)
 	c.hub.Start()
 	if c.broker != nil {
@@ -74,7 +79,6 @@ func (c *centre) open(config string) {
 			node.AwaitMetric("holdfast_kafka_listening", 1)
 		}
 	}
-	require.Positive(c, c.makeReady(routing.Offline))
 }
 
 // makeReady returns how many agents it found in the state.
@@ -107,7 +111,7 @@ func (c *centre) leftovers() error {
 		}
 	}
 	for _, sw := range c.switches {
-		if channels := sessions.FindStringSubmatch(ask(c.T, sw, "status"))[1]; channels != "0" {
+		if channels := sessions.FindStringSubmatch(testswitch.Ask(c.T, sw, "status"))[1]; channels != "0" {
 			left = append(left, fmt.Errorf("%s channels on %s", channels, sw.SIP()))
 		}
 	}

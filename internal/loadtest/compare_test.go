@@ -51,7 +51,7 @@ func newComparison(t *testing.T, c *centre, callersIP string, endpoints []string
 
 // loadCallcenter comes after Holdfast's turn, so that its polling costs Holdfast nothing.
 func (c comparison) loadCallcenter() {
-	if reply := ask(c.T, c.sw, "load mod_callcenter"); ask(c.T, c.sw, "module_exists mod_callcenter") != "true" {
+	if reply := testswitch.Ask(c.T, c.sw, "load mod_callcenter"); testswitch.Ask(c.T, c.sw, "module_exists mod_callcenter") != "true" {
 		c.Skipf("mod_callcenter is not installed: %s", reply)
 	}
 }

@@ -30,5 +30,5 @@ func TestASwitchWithNoPasswordGetsARandomOne(t *testing.T) {
 	sw := testswitch.Real(t).Deploy(testswitch.Deployment{Source: deploy("freeswitch"), Env: []string{"EMPTY="}, Files: map[string]string{
 		"dialplan/vars.xml": strings.NewReplacer("printenv FS_ESL_PASSWORD", "printenv EMPTY", "esl_password=", "unset_password=").Replace(string(vars)),
 	}})
-	require.Regexp(t, `^( [0-9a-f]{2}){16}$`, ask(t, sw, "global_getvar unset_password"))
+	require.Regexp(t, `^( [0-9a-f]{2}){16}$`, testswitch.Ask(t, sw, "global_getvar unset_password"))
 }

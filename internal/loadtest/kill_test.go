@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"holdfast/internal/testcluster"
+	"holdfast/internal/testswitch"
 )
 
 // A killer kills one process at a time, and starts it again a while later.
@@ -67,7 +68,7 @@ func TestLoadThroughAProxyWhileProcessesAreKilled(t *testing.T) {
 	t.Logf("killed %d nodes, which held %d calls, and %d active workers", k.nodesKilled, k.callsHeld, k.workersKilled)
 	require.Positive(t, k.callsHeld)
 	for _, sw := range c.switches {
-		legs := legsSinceStart.FindStringSubmatch(ask(t, sw, "status"))[1]
+		legs := legsSinceStart.FindStringSubmatch(testswitch.Ask(t, sw, "status"))[1]
 		t.Logf("the switch %s carried %s legs", sw.SIP(), legs)
 		require.NotEqual(t, "0", legs)
 	}

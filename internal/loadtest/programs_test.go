@@ -15,7 +15,6 @@ import (
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
-	"holdfast/internal/testswitch/eslpeer"
 )
 
 // Each party has a loopback address of its own, since the servers admit by address.
@@ -50,15 +49,4 @@ func deployment(t *testing.T, nodes []*testcluster.Holdfast, env ...string) test
 		Source: deploy("freeswitch"), Env: env,
 		Files: map[string]string{"dialplan/holdfast.xml": testcluster.Dialplan(t, `^500\d$`, addresses)},
 	}
-}
-
-// ask runs one of a switch's API commands.
-func ask(t *testing.T, sw *testswitch.FreeSWITCH, command string) string {
-	t.Helper()
-	conn, err := eslpeer.Login(sw.ESL())
-	require.NoError(t, err)
-	defer conn.Close()
-	reply, err := conn.Command("api " + command)
-	require.NoError(t, err)
-	return reply.Body
 }

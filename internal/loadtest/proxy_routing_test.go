@@ -42,7 +42,7 @@ func TestCallsAreSharedAmongTheSwitchesThatAnswer(t *testing.T) {
 	p.finds(first.SIP(), "active")
 	require.Equal(t, map[int]int{486: 2, 410: 2}, fourCalls())
 
-	ask(t, second, "fsctl pause inbound")
+	testswitch.Ask(t, second, "fsctl pause inbound")
 	require.Equal(t, map[int]int{486: 4}, fourCalls(), "with a switch that is being drained")
 
 	first.Kill()

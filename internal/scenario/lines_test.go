@@ -11,7 +11,6 @@ import (
 	"holdfast/internal/telephony"
 	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
-	"holdfast/internal/testswitch/eslpeer"
 	"holdfast/routing"
 )
 
@@ -27,11 +26,7 @@ func (o *office) callsOut(a agent, number string) telephony.Leg {
 // ringDirectly rings an agent's phone as a colleague's call would.
 func (o *office) ringDirectly(a agent) telephony.Leg {
 	o.Helper()
-	conn, err := eslpeer.Login(o.sw.ESL())
-	require.NoError(o, err)
-	defer conn.Close()
-	_, err = conn.Command("api bgapi originate user/" + a.id + " 9000 XML public")
-	require.NoError(o, err)
+	testswitch.Ask(o, o.sw, "bgapi originate user/"+a.id+" 9000 XML public")
 	return testswitch.Rings(o, a)
 }
 

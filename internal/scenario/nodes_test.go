@@ -14,7 +14,6 @@ import (
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
-	"holdfast/internal/testswitch/eslpeer"
 	"holdfast/routing"
 )
 
@@ -43,11 +42,8 @@ func (c *centre) callersInEveryPhase() (p everyPhase) {
 func (c *centre) nobodyNoticed(p everyPhase) {
 	c.Helper()
 	testswitch.Talking(c, p.ring, p.ringer.Leg)
-	select { // The dialplan's watchdog, if it were still armed, would fire by now.
-	case <-p.ring.Ended():
-		c.Fatal("the conversation was cut")
-	case <-time.After(4 * time.Second):
-	}
+	_, channel, _ := strings.Cut(c.contactIs(p.ringer, routing.Talking).Key, ":")
+	require.Equal(c, "+OK Deleted: 0\n", testswitch.Ask(c, c.sw, "sched_del holdfast-watchdog-"+channel), "the dialplan's watchdog would cut the conversation")
 	testswitch.HearsTone(c, p.chooser, promptHz)
 	require.NoError(c, p.chooser.Press('2'))
 	c.contactIs(p.chooser, routing.Waiting)
@@ -88,16 +84,12 @@ func TestACallerWhoHangsUpDuringATakeoverLeavesNoPhoneRinging(t *testing.T) {
 		a, from := c.staff("a"), c.dial("5000")
 		ring := c.rings(a, from)
 		_, channel, _ := strings.Cut(c.contactIs(from, routing.Ringing).Key, ":")
-		inbound, err := eslpeer.Login(c.sw.ESL())
-		require.NoError(c, err)
-		defer inbound.Close()
 		awaitOwner := func(owned bool) {
 			testserver.Until(c, "the call changes hands", func() error {
-				reply, err := inbound.Command("api uuid_getvar " + channel + " holdfast_owner")
-				if err == nil && (reply.Body != "_undef_") != owned {
-					err = errors.New("its owner is " + reply.Body)
+				if owner := testswitch.Ask(c, c.sw, "uuid_getvar "+channel+" holdfast_owner"); (owner != "_undef_") != owned {
+					return errors.New("its owner is " + owner)
 				}
-				return err
+				return nil
 			})
 		}
 

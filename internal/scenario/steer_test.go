@@ -13,7 +13,6 @@ import (
 
 	"holdfast/internal/testserver"
 	"holdfast/internal/testswitch"
-	"holdfast/internal/testswitch/eslpeer"
 )
 
 // deafen makes a port drop connection attempts, as a dead machine does, by filling a listener's queue.
@@ -43,15 +42,11 @@ func TestNewCallsAreSteeredAwayFromAMachineThatDropsPackets(t *testing.T) {
 		c.hub.WithSwitches(c.sw).Start()
 		c.hold("5000")
 		deafen(c, dead)
-		inbound, err := eslpeer.Login(c.sw.ESL())
-		require.NoError(c, err)
-		defer inbound.Close()
 		testserver.Until(c, "the switch is steered", func() error {
-			reply, err := inbound.Command("api global_getvar holdfast_first_default")
-			if err == nil && reply.Body != c.hub.ESL {
-				err = fmt.Errorf("it says %q", reply.Body)
+			if first := testswitch.Ask(c, c.sw, "global_getvar holdfast_first_default"); first != c.hub.ESL {
+				return fmt.Errorf("it says %q", first)
 			}
-			return err
+			return nil
 		})
 		for range 12 {
 			c.hold("5000")

@@ -209,6 +209,50 @@ func TestTheWatchdogMovesACallOffASilentNode(t *testing.T) {
 	})
 }
 
+func TestTheWatchdogIsPatientUnlessRepairSentTheCallerBack(t *testing.T) {
+	parallel(t, func(t *testing.T, site testswitch.Site) {
+		sw, n := install(t, site, esl.Dialplan{})
+		caller := dial(t, sw, "5000")
+		frozen := n.accept().hold(caller)
+		frozen.api("eval ${uuid_setvar(<U> holdfast_owner repair)}${uuid_transfer(<U> holdfast-retry XML public)}")
+		silent, slow := n.accept(), n.accept()
+		require.WithinRange(t, slow.arrived, silent.arrived.Add(1900*time.Millisecond), silent.arrived.Add(3900*time.Millisecond))
+		waitsFor(t, n, slow)
+
+		slow.hold(caller).Close()
+		waitsFor(t, n, n.accept())
+	})
+}
+
+// waitsFor expects a socket's watchdog to be running still, after the usual one would have fired.
+func waitsFor(t *testing.T, n *nodes, s *socket) {
+	t.Helper()
+	select {
+	case <-n.sockets:
+		t.Fatal("the switch tried another node")
+	case <-time.After(4 * time.Second):
+	}
+	require.Equal(t, "+OK Deleted: 1\n", s.connect().api("sched_del holdfast-watchdog-<U>"))
+}
+
+// A balancer with no node behind it accepts each socket and closes it.
+func TestTriesSlowDownAsAnOutageGoesOn(t *testing.T) {
+	parallel(t, func(t *testing.T, site testswitch.Site) {
+		sw, n := install(t, site, esl.Dialplan{})
+		caller := dial(t, sw, "5000")
+		s := n.accept()
+		for tries := 1; ; tries++ {
+			require.LessOrEqual(t, tries, 14, "four at once, and ten after a short tone")
+			last := s.arrived
+			s.Close()
+			if s = n.accept(); s.arrived.Sub(last) > 4*time.Second {
+				break
+			}
+		}
+		s.hold(caller)
+	})
+}
+
 func TestASupersededSocketClosingDuringTheToneStrandsNobody(t *testing.T) {
 	parallel(t, func(t *testing.T, site testswitch.Site) {
 		sw, n := install(t, site, esl.Dialplan{})

@@ -4,11 +4,25 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"holdfast/internal/telephony"
+	"holdfast/internal/testswitch/eslpeer"
 )
 
 // Patience bounds every wait in this package. Only a failing test spends it.
 const Patience = 10 * time.Second
+
+// Ask runs one of a switch's API commands.
+func Ask(t testing.TB, sw telephony.Switch, command string) string {
+	t.Helper()
+	conn, err := eslpeer.Login(sw.ESL())
+	require.NoError(t, err)
+	defer conn.Close()
+	reply, err := conn.Command("api " + command)
+	require.NoError(t, err)
+	return reply.Body
+}
 
 // Rings waits for the phone's next incoming leg.
 func Rings(t testing.TB, phone telephony.Phone) telephony.Leg {

@@ -18,7 +18,7 @@ import (
 const (
 	musicHz = 700
 	music   = "tone_stream://%(1000,0,700);loops=-1"
-	token   = "node-a"
+	token   = "NODEA"
 )
 
 var jane = telephony.Party{Number: "15550100", Name: "Jane"}
