@@ -40,6 +40,7 @@ type call struct {
 	// watchdogArmed leaves the dialplan's watchdog running until the store has
 	// the call. Until then repair could not find it, if this node froze.
 	watchdogArmed bool
+	disarmAt      time.Time
 	// intake counts a new call until then too.
 	intake *intake
 	// hangUp is the cause, once the caller has gone.

@@ -2,11 +2,12 @@ package esl
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/percipia/eslgo"
@@ -66,15 +67,19 @@ func (c *conn) after(d time.Duration) <-chan time.Time {
 
 func broken(cause error) error { return fmt.Errorf("%w: %w", errBroken, cause) }
 
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func (c *conn) write(commands []command.Command) error {
-	text := make([]byte, 0, 512)
+	text := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(text)
+	text.Reset()
 	for _, cmd := range commands {
-		built := cmd.BuildMessage()
-		text = append(append(slices.Grow(text, len(built)+len(eslgo.EndOfMessage)), built...), eslgo.EndOfMessage...)
+		text.WriteString(cmd.BuildMessage())
+		text.WriteString(eslgo.EndOfMessage)
 	}
 	err := c.socket.SetWriteDeadline(time.Now().Add(c.timeout))
 	if err == nil {
-		_, err = c.socket.Write(text)
+		_, err = c.socket.Write(text.Bytes())
 	}
 	if err != nil {
 		return broken(err)

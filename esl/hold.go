@@ -28,10 +28,8 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 	s := &stay{Stay: routing.Stay{Admitted: c.state.Admitted}}
 	s.queue, _ = c.tenant.Config().Queue(c.state.Queue)
 	s.announceAt = time.Now().Add(s.queue.Announce.Every)
-	err := c.play(s.queue.Music, holdTone, true)
-	if err == nil { // The store is at work on the caller meanwhile.
-		_, err = c.act(c.mine().markJoined(c.state.Call, s.queue.Music))
-	}
+	// The store is at work on the caller meanwhile.
+	err := c.play(s.queue.Music, holdTone, true, c.mine().markJoined(c.state.Call, s.queue.Music))
 	for err == nil {
 		var until time.Time
 		if until, err = c.tendRings(); err != nil || c.serving != nil {

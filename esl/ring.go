@@ -173,9 +173,12 @@ func (c *call) stopRinging() error {
 	}
 }
 
-func earliest(a, b time.Time) time.Time {
-	if b.IsZero() || a.Before(b) {
-		return a
+// earliest passes over those of the others that are zero.
+func earliest(first time.Time, others ...time.Time) time.Time {
+	for _, other := range others {
+		if !other.IsZero() && other.Before(first) {
+			first = other
+		}
 	}
-	return b
+	return first
 }

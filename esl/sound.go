@@ -63,20 +63,20 @@ func (s *sound) note(event *message) {
 	}
 }
 
-// play replaces what the caller hears.
-func (c *call) play(name, standIn string, repeat bool) error {
+// play replaces what the caller hears, and acts on any expressions in the same round trip.
+func (c *call) play(name, standIn string, repeat bool, expressions ...string) error {
 	if c.sound.id != "" {
 		if _, err := c.act(api("uuid_break", string(c.mine()), "all")); err != nil {
 			return err
 		}
 	}
 	c.sound = sound{name: cmp.Or(name, standIn), standIn: standIn, repeat: repeat}
-	return c.startSound()
+	return c.startSound(expressions...)
 }
 
 // startSound queues a playback. The switch works out its argument only as it
 // starts, so one that starts after a takeover or a bridge plays nothing.
-func (c *call) startSound() error {
+func (c *call) startSound(expressions ...string) (err error) {
 	s := &c.sound
 	if s.failed && s.name != s.standIn {
 		c.log.Warn("a sound will not play; using a tone", zap.String("sound", s.name))
@@ -88,6 +88,10 @@ func (c *call) startSound() error {
 	if !c.answered {
 		commands, c.answered = []command.Command{&eslcall.Execute{AppName: "answer", Sync: true}, commands[0]}, true
 	}
-	_, err := c.conn.send(commands...)
+	if len(expressions) > 0 {
+		_, err = c.actAfter(commands, expressions...)
+	} else {
+		_, err = c.conn.send(commands...)
+	}
 	return err
 }

@@ -9,6 +9,9 @@ import (
 	"holdfast/routing"
 )
 
+// offerTime is how long a new call's watchdog is left running, in the hope that a ring will spare a command to stop it.
+const offerTime = 500 * time.Millisecond
+
 // receive waits until an event comes, the ticket has news, or a time passes.
 // It notes what the event says of the legs, and returns it, or nil.
 func (c *call) receive(ctx context.Context, until time.Time) (*message, error) {
@@ -48,7 +51,7 @@ func (c *call) next(ctx context.Context, until time.Time) (*message, error) {
 	if c.ticket == nil {
 		c.report()
 	}
-	event, err := c.receive(ctx, earliest(earliest(until, c.probeAt), c.sound.againAt))
+	event, err := c.receive(ctx, earliest(until, c.probeAt, c.sound.againAt, c.disarmAt))
 	switch {
 	case err != nil:
 		return nil, err
@@ -74,10 +77,13 @@ func (c *call) upkeep() (err error) {
 	if standing.Recorded || c.unreported {
 		c.arrived()
 	}
+	if c.disarmAt = (time.Time{}); c.watchdogArmed && standing.Recorded && len(standing.Offers) == 0 { // With an offer, ring does it.
+		c.disarmAt = c.connectedAt.Add(offerTime)
+	}
 	switch now := time.Now(); {
 	case standing.Overruled != nil && !c.state.Final():
 		return errOverruled
-	case c.watchdogArmed && standing.Recorded && len(standing.Offers) == 0: // With an offer, ring does it.
+	case !c.disarmAt.IsZero() && !now.Before(c.disarmAt):
 		c.watchdogArmed = false
 		_, err = c.act(c.mine().cancel("watchdog"))
 	case c.newClass != "":
