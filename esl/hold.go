@@ -9,8 +9,12 @@ import (
 	"holdfast/routing"
 )
 
-// staffInterval is how often a caller checks whether anyone is at work, where a rule depends on that.
-const staffInterval = 500 * time.Millisecond
+const (
+	// staffInterval is how often a caller checks whether anyone is at work, where a rule depends on that.
+	staffInterval = 500 * time.Millisecond
+	// headStart is how long the music may wait for an offer that is expected at once.
+	headStart = 10 * time.Millisecond
+)
 
 // A stay is one caller's time in one queue.
 type stay struct {
@@ -28,8 +32,10 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 	s := &stay{Stay: routing.Stay{Admitted: c.state.Admitted}}
 	s.queue, _ = c.tenant.Config().Queue(c.state.Queue)
 	s.announceAt = time.Now().Add(s.queue.Announce.Every)
-	// The store is at work on the caller meanwhile.
-	err := c.play(s.queue.Music, holdTone, true, c.mine().markJoined(c.state.Call, s.queue.Music))
+	err := c.ringFirst(ctx, s)
+	if err == nil {
+		err = c.play(s.queue.Music, holdTone, true, c.mine().markJoined(c.state.Call, s.queue.Music))
+	}
 	for err == nil {
 		var until time.Time
 		if until, err = c.tendRings(); err != nil || c.serving != nil {
@@ -43,8 +49,8 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 			return out, c.finish(out.outcome)
 		}
 		if out.outcome == "" {
-			if standing := c.ticket.Standing(); len(standing.Offers) > 0 && standing.Overruled == nil {
-				err = c.ring(standing.Offers[0])
+			if offer, found := c.nextOffer(); found {
+				err = c.ring(offer)
 				continue
 			}
 			until = earliest(until, time.Now().Add(min(left, probeInterval)))
@@ -63,6 +69,30 @@ func (c *call) hold(ctx context.Context) (exit, error) {
 		}
 	}
 	return exit{}, err
+}
+
+// ringFirst gives a free agent's ring a head start on the music, since the switch takes one command at a time.
+func (c *call) ringFirst(ctx context.Context, s *stay) (err error) {
+	if o := c.outlook(""); !o.Staffed || o.Wait > 0 {
+		return nil
+	}
+	for until := time.Now().Add(headStart); err == nil && time.Now().Before(until); {
+		if offer, found := c.nextOffer(); found {
+			if out, _ := c.due(s); out.outcome != "" {
+				return nil
+			}
+			return c.ring(offer)
+		}
+		_, err = c.next(ctx, until)
+	}
+	return err
+}
+
+func (c *call) nextOffer() (offer routing.Offer, found bool) {
+	if standing := c.ticket.Standing(); len(standing.Offers) > 0 && standing.Overruled == nil {
+		return standing.Offers[0], true
+	}
+	return offer, false
 }
 
 // due returns the exit that a rule has made due, or how long there will be none.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"holdfast/api"
 	"holdfast/internal/telephony"
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testserver"
@@ -58,6 +59,19 @@ func (c *centre) nobodyNoticed(p everyPhase) {
 	testswitch.Talking(c, p.ring, p.ringer.Leg)
 	p.ring.Hangup()
 	c.settles(p.talking, p.rung)
+}
+
+func TestTheWatchdogMovesNobodyWhomANodeHasRecorded(t *testing.T) {
+	each(t, func(c *centre) {
+		c.startSwitch(testswitch.Options{}, c.hub.ESL)
+		c.hub.Start()
+		p := c.callersInEveryPhase()
+		<-time.After(4 * time.Second) // It would fire by now.
+		for _, from := range []caller{p.talker, p.ringer, p.older, p.chooser} {
+			_, channel, _ := strings.Cut(c.contactWhere(from, func(api.Contact) bool { return true }).Key, ":")
+			require.Regexp(c, `^500\d$`, testswitch.Ask(c, c.sw, "uuid_getvar "+channel+" destination_number"))
+		}
+	})
 }
 
 func TestOneMachineIsKilledAndRestartedAndNobodyNotices(t *testing.T) {
