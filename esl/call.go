@@ -14,7 +14,8 @@ import (
 )
 
 // probeInterval is how often a quiet call asks the switch whether it is still
-// there. With commandTimeout it bounds how long a dead link keeps a caller.
+// there. With commandTimeout it bounds how long a dead link keeps a caller,
+// and with crowdPatience how long one dead socket does.
 const probeInterval = 3 * time.Second
 
 // What can end any phase of a call, besides errBroken and the node's stopping.
@@ -49,6 +50,8 @@ type call struct {
 	sound   sound
 	// answered and left say whether this socket has answered the caller, and sent them out of Holdfast.
 	answered, left bool
+	// answerBy is set until the switch says that it has answered.
+	answerBy time.Time
 	// legs holds the rings that are open, serving the one that was bridged, and unwatch the filters of those that failed.
 	legs    []*leg
 	serving *leg

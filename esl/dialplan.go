@@ -26,7 +26,7 @@ const (
 	// watchdog is how long the switch waits for a node that has accepted a
 	// call before it tries the next. The switch rounds it down by up to a second.
 	watchdog = 3 * time.Second
-	// crowdPatience is that wait for a caller who has come back from a node, and the longest that a node
+	// crowdPatience is that wait for a caller who comes back from a node or an outage, and the longest that a node
 	// waits for a switch that is answering other calls. Giving up on either would add to the work that delays it.
 	crowdPatience = 20 * time.Second
 	// lapsBeforeTone is how often the switch tries every node before it
@@ -79,6 +79,7 @@ func (d Dialplan) Write(w io.Writer) error {
 		"WaitingTone": waitingTone,
 		"NotOurs":     `^(?:[^h]|h[^o]|ho[^l]|hol[^d]|hold[^f]|.{0,4}$)`,
 		"Shares":      d.shares(),
+		"Laps":        lapsBeforeTone * len(d.Nodes),
 		"ToneFrom":    lapsBeforeTone*len(d.Nodes) + 1,
 		"SlowFrom":    lapsBeforeTone*len(d.Nodes) + 1 + quickTries,
 		"Watchdog":    int(watchdog.Seconds()),

@@ -14,8 +14,8 @@ import (
 const (
 	// ringGrace is how long past the ring timeout the switch gets to report on a ring.
 	ringGrace = 5 * time.Second
-	// stopInterval repeats a hang-up, which misses a leg that the switch has yet to create.
-	stopInterval = 100 * time.Millisecond
+	// A hang-up is repeated, since it misses a leg that the switch has yet to create.
+	stopInterval, stopTries = 100 * time.Millisecond, 30
 	// standbyInterval is how often an off-hook agent's line is checked while it gets back from their last call.
 	standbyInterval = 20 * time.Millisecond
 	// The switch sends events every 20 ms, and after each command. So for parkTime after a phone is picked up, the node keeps sending one.
@@ -60,7 +60,7 @@ func (c *call) ring(offer routing.Offer) error {
 		c.state = before
 		return err
 	}
-	c.legs = append(c.legs, l)
+	c.legs, l.giveUpAt = append(c.legs, l), time.Now().Add(offer.RingTimeout+ringGrace) // A busy switch may only now have begun.
 	if err == nil {
 		c.report()
 		c.log.Info("ringing", zap.String("agent", offer.Agent), zap.Int("round", offer.Round))
@@ -87,11 +87,13 @@ func (c *call) tendRings() (next time.Time, err error) {
 		switch {
 		case l.over:
 			c.settle(l, l.miss())
+		case l.answered && time.Now().Before(c.answerBy):
+			next = earliest(next, c.answerBy)
 		case l.answered:
 			if err := c.bridge(l); err != nil || c.serving != nil {
 				return next, err
 			}
-		case time.Now().After(l.giveUpAt):
+		case time.Now().After(l.giveUpAt) && len(c.conn.stash) == 0: // The stash may hold its answer.
 			if _, err := c.act(cancelRing(l.offer)); err != nil {
 				return next, err
 			}
@@ -148,11 +150,10 @@ func (c *call) settle(l *leg, ring routing.Ring) {
 
 // stopRinging ends the rings that are open, which the switch leaves ringing when the caller is answered or goes.
 func (c *call) stopRinging() error {
-	giveUp := time.Now().Add(commandTimeout)
-	for again := (time.Time{}); ; {
+	for again, tries := (time.Time{}), 0; ; {
 		var cancels string
 		for _, l := range slices.Clone(c.legs) {
-			if l.over || l.offer.Standby != "" || time.Now().After(giveUp) {
+			if l.over || l.offer.Standby != "" || tries == stopTries {
 				c.settle(l, routing.Cancelled)
 			} else {
 				cancels += cancelRing(l.offer)
@@ -165,7 +166,7 @@ func (c *call) stopRinging() error {
 			if _, err := c.conn.eval(cancels); err != nil {
 				return err
 			}
-			again = time.Now().Add(stopInterval)
+			again, tries = time.Now().Add(stopInterval), tries+1
 		}
 		if _, err := c.receive(context.Background(), again); err != nil {
 			return err

@@ -23,6 +23,9 @@ const (
 	// replayPause comes before a sound starts again. If the sound stopped because
 	// the caller was moved, the news of that arrives meanwhile.
 	replayPause = 100 * time.Millisecond
+	// answerTime is how long a bridge waits for the caller's answer, which the switch only queues.
+	// It would swap the legs if the caller were unanswered, and the dialplan could then undo the bridge.
+	answerTime = time.Second
 	// shortestMusic tells an empty or broken file from music that has come to its end.
 	shortestMusic = 200 * time.Millisecond
 	// shortPlaysAllowed forgives music that was cut off by the stop meant for the sound before it.
@@ -87,6 +90,7 @@ func (c *call) startSound(expressions ...string) (err error) {
 	commands := []command.Command{&eslcall.Execute{AppName: "playback", AppArgs: api("url_decode", name), AppUUID: s.id, Sync: true}}
 	if !c.answered {
 		commands, c.answered = []command.Command{&eslcall.Execute{AppName: "answer", Sync: true}, commands[0]}, true
+		c.answerBy = time.Now().Add(answerTime)
 	}
 	if len(expressions) > 0 {
 		_, err = c.actAfter(commands, expressions...)

@@ -58,8 +58,11 @@ func (c *call) next(ctx context.Context, until time.Time) (*message, error) {
 	case c.hangUp != "":
 		return nil, errHungUp
 	case event != nil && event.name() == "CHANNEL_EXECUTE_COMPLETE" && event.header("Unique-ID") == string(c.caller):
-		if event.header("Application") == "socket" {
+		switch event.header("Application") {
+		case "socket":
 			return nil, c.whereGone()
+		case "answer":
+			c.answerBy = time.Time{}
 		}
 		c.sound.note(event)
 	}

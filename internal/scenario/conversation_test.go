@@ -63,6 +63,7 @@ func inOffice(t *testing.T, scenario func(*office)) {
 		c.startSwitch(testswitch.Options{Users: users, Dialplan: testcluster.Dialplan(c, `^500\d$`, []string{c.hub.ESL}) + directExtensions})
 		c.hub.WithSwitches(c.sw).Start()
 		c.logs(c.hub, "watching for direct calls")
+		c.logs(c.hub, "recorded the switches' runs")
 		c.ready(c.hireAt(o.a, "user/a", routing.Skills{"front": 1}))
 		c.ready(c.hireAt(o.b, "user/b", routing.Skills{"back": 1}))
 		c.hireAt(o.s, "user/s", nil)

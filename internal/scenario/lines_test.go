@@ -3,6 +3,7 @@ package scenario
 import (
 	"context"
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -129,6 +130,11 @@ func TestAnOffHookAgentTakesCallAfterCall(t *testing.T) {
 		}
 		line.Hangup()
 		require.Equal(o, routing.HungUp, o.agentIs(o.a, routing.Offline, routing.Idle).Reason)
+		if sw, isReal := o.sw.(*testswitch.FreeSWITCH); isReal {
+			log, err := os.ReadFile(sw.LogFile())
+			require.NoError(o, err)
+			require.NotContains(o, string(log), "reversing order of channels", "a caller was bridged before they were answered")
+		}
 	})
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"holdfast/api"
 	"holdfast/internal/telephony"
 	"holdfast/internal/testcluster"
 	"holdfast/internal/testserver"
@@ -61,16 +60,15 @@ func (c *centre) nobodyNoticed(p everyPhase) {
 	c.settles(p.talking, p.rung)
 }
 
-func TestTheWatchdogMovesNobodyWhomANodeHasRecorded(t *testing.T) {
+// The built-in music never ends, so no event wakes the call.
+func TestTheWatchdogDoesNotMoveACallerWhoHolds(t *testing.T) {
 	each(t, func(c *centre) {
+		c.saveConfig("queues: [{name: refunds}]\nnumbers: [{number: 5000, queue: refunds}]")
 		c.startSwitch(testswitch.Options{}, c.hub.ESL)
 		c.hub.Start()
-		p := c.callersInEveryPhase()
+		_, channel, _ := strings.Cut(c.contactIs(c.dial("5000"), routing.Waiting).Key, ":")
 		<-time.After(4 * time.Second) // It would fire by now.
-		for _, from := range []caller{p.talker, p.ringer, p.older, p.chooser} {
-			_, channel, _ := strings.Cut(c.contactWhere(from, func(api.Contact) bool { return true }).Key, ":")
-			require.Regexp(c, `^500\d$`, testswitch.Ask(c, c.sw, "uuid_getvar "+channel+" destination_number"))
-		}
+		require.Equal(c, "5000", testswitch.Ask(c, c.sw, "uuid_getvar "+channel+" destination_number"))
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 
 const (
 	holdToneHz    = 440
+	longToneHz    = 659
 	goodbyeHz     = 1371
 	fallbackHz    = 1000
 	returnHz      = 1200
@@ -214,13 +215,39 @@ func TestTheWatchdogIsPatientUnlessRepairSentTheCallerBack(t *testing.T) {
 		sw, n := install(t, site, esl.Dialplan{})
 		caller := dial(t, sw, "5000")
 		frozen := n.accept().hold(caller)
-		frozen.api("eval ${uuid_setvar(<U> holdfast_owner repair)}${uuid_transfer(<U> holdfast-retry XML public)}")
+		frozen.api("eval ${uuid_setvar_multi(<U> holdfast_state=s;holdfast_owner=repair)}${uuid_transfer(<U> holdfast-retry XML public)}")
 		silent, slow := n.accept(), n.accept()
 		require.WithinRange(t, slow.arrived, silent.arrived.Add(1900*time.Millisecond), silent.arrived.Add(3900*time.Millisecond))
 		waitsFor(t, n, slow)
 
 		slow.hold(caller).Close()
 		waitsFor(t, n, n.accept())
+	})
+}
+
+func TestTheWatchdogIsPatientWithANewCallerOnlyOnceTheyHearTheTone(t *testing.T) {
+	parallel(t, func(t *testing.T, site testswitch.Site) {
+		sw, n := install(t, site, esl.Dialplan{})
+		caller := dial(t, sw, "5000")
+		for range 4 {
+			n.accept() // Each is silent, and the next comes within its patience.
+		}
+		testswitch.Answered(t, caller)
+		waitsFor(t, n, n.accept())
+	})
+}
+
+func TestNoWatchdogFollowsACallerWhomTheSiteTakesFromTheTone(t *testing.T) {
+	parallel(t, func(t *testing.T, site testswitch.Site) {
+		sw, n := install(t, site, esl.Dialplan{})
+		caller := dial(t, sw, "5000")
+		s := n.accept().connect()
+		n.stop()
+		s.Close()
+		testswitch.HearsTone(t, caller, longToneHz)
+		testswitch.Ask(t, sw, "uuid_transfer "+s.uuid+" voicemail XML public")
+		testswitch.HearsTone(t, caller, fallbackHz)
+		require.Equal(t, "+OK Deleted: 0\n", testswitch.Ask(t, sw, "sched_del holdfast-watchdog-"+s.uuid))
 	})
 }
 
@@ -246,6 +273,7 @@ func TestTriesSlowDownAsAnOutageGoesOn(t *testing.T) {
 			last := s.arrived
 			s.Close()
 			if s = n.accept(); s.arrived.Sub(last) > 4*time.Second {
+				require.Greater(t, tries, 7, "a busy switch may count some twice")
 				break
 			}
 		}
