@@ -90,9 +90,15 @@
        With retaddr set, one that is not expected here either fails only its
        own call. Without it, SIPp would jump here until it crashed. -->
   <label id="_unexp.main"/>
-  <nop><action><assign assign_to="_unexp.retaddr" value="1"/></action></nop>
-  <Reference variables="_unexp.retaddr"/>
+  <nop>
+    <action>
+      <assign assign_to="step" variable="_unexp.retaddr"/>
+      <assign assign_to="_unexp.retaddr" value="1"/>
+    </action>
+  </nop>
+  <recv request="INVITE" optional="true" next="repeated"/>
   <label id="ringing"/>
+  <recv request="INVITE" optional="true" next="ringing"/>
   <recv request="ACK" optional="true" next="ringing"/>
   <recv request="BYE" optional="true" next="released"/>
   <recv request="CANCEL">
@@ -120,6 +126,16 @@
     Content-Length: 0
   ]]></send>
   <recv request="ACK" next="end"/>
+
+  <!-- A proxy may repeat the INVITE at any step. -->
+  <label id="repeated"/>
+  <nop>
+    <action>
+      <assign assign_to="_unexp.retaddr" value="0"/>
+      <pauserestore variable="_unexp.pausedaddr"/>
+      <jump variable="step"/>
+    </action>
+  </nop>
 
   <label id="released"/>
   <send><![CDATA[
