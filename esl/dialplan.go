@@ -69,7 +69,7 @@ func (d Dialplan) Write(w io.Writer) error {
 	if err := d.check(); err != nil {
 		return err
 	}
-	name := extensionOf(d.Tenant)
+	name, laps := extensionOf(d.Tenant), lapsBeforeTone*len(d.Nodes)
 	return dialplanTemplate.Execute(w, map[string]any{
 		"Plan":        d,
 		"Name":        name,
@@ -79,9 +79,9 @@ func (d Dialplan) Write(w io.Writer) error {
 		"WaitingTone": waitingTone,
 		"NotOurs":     `^(?:[^h]|h[^o]|ho[^l]|hol[^d]|hold[^f]|.{0,4}$)`,
 		"Shares":      d.shares(),
-		"Laps":        lapsBeforeTone * len(d.Nodes),
-		"ToneFrom":    lapsBeforeTone*len(d.Nodes) + 1,
-		"SlowFrom":    lapsBeforeTone*len(d.Nodes) + 1 + quickTries,
+		"Laps":        laps,
+		"ToneFrom":    laps + 1,
+		"SlowFrom":    laps + 1 + quickTries,
 		"Watchdog":    int(watchdog.Seconds()),
 		"Patience":    int(crowdPatience.Seconds()),
 		"OutageLimit": int(d.OutageLimit.Seconds()),

@@ -24,9 +24,13 @@ const (
 	settledKept = 2 * routing.MaxRinging
 )
 
+func ringDeadline(offer routing.Offer) time.Time {
+	return time.Now().Add(offer.RingTimeout + ringGrace)
+}
+
 // watchLeg starts following an offer's leg, and the job that rings it, which has the same id.
 func (c *call) watchLeg(offer routing.Offer) (*leg, []command.Command) {
-	l := &leg{offer: &offer, id: legOf(offer), began: time.Now(), giveUpAt: time.Now().Add(offer.RingTimeout + ringGrace)}
+	l := &leg{offer: &offer, id: legOf(offer), began: time.Now(), giveUpAt: ringDeadline(offer)}
 	if offer.Standby != "" {
 		return l, []command.Command{watch("Unique-ID", string(l.id)), subscribe("CHANNEL_UNBRIDGE")}
 	}
@@ -60,7 +64,7 @@ func (c *call) ring(offer routing.Offer) error {
 		c.state = before
 		return err
 	}
-	c.legs, l.giveUpAt = append(c.legs, l), time.Now().Add(offer.RingTimeout+ringGrace) // A busy switch may only now have begun.
+	c.legs, l.giveUpAt = append(c.legs, l), ringDeadline(offer) // A busy switch may only now have begun.
 	if err == nil {
 		c.report()
 		c.log.Info("ringing", zap.String("agent", offer.Agent), zap.Int("round", offer.Round))

@@ -38,11 +38,18 @@ func (c *centre) callersInEveryPhase() (p everyPhase) {
 	return p
 }
 
+// channelOf returns the UUID of a caller's channel, once they are in the phase.
+func (c *centre) channelOf(from caller, phase routing.Phase) string {
+	c.Helper()
+	_, channel, _ := strings.Cut(c.contactIs(from, phase).Key, ":")
+	return channel
+}
+
 // nobodyNoticed finishes every call, and expects each caller in their turn.
 func (c *centre) nobodyNoticed(p everyPhase) {
 	c.Helper()
 	testswitch.Talking(c, p.ring, p.ringer.Leg)
-	_, channel, _ := strings.Cut(c.contactIs(p.ringer, routing.Talking).Key, ":")
+	channel := c.channelOf(p.ringer, routing.Talking)
 	require.Equal(c, "+OK Deleted: 0\n", testswitch.Ask(c, c.sw, "sched_del holdfast-watchdog-"+channel), "the dialplan's watchdog would cut the conversation")
 	testswitch.HearsTone(c, p.chooser, promptHz)
 	require.NoError(c, p.chooser.Press('2'))
@@ -66,7 +73,7 @@ func TestTheWatchdogDoesNotMoveACallerWhoHolds(t *testing.T) {
 		c.saveConfig("queues: [{name: refunds}]\nnumbers: [{number: 5000, queue: refunds}]")
 		c.startSwitch(testswitch.Options{}, c.hub.ESL)
 		c.hub.Start()
-		_, channel, _ := strings.Cut(c.contactIs(c.dial("5000"), routing.Waiting).Key, ":")
+		channel := c.channelOf(c.dial("5000"), routing.Waiting)
 		<-time.After(4 * time.Second) // It would fire by now.
 		require.Equal(c, "5000", testswitch.Ask(c, c.sw, "uuid_getvar "+channel+" destination_number"))
 	})
@@ -95,7 +102,7 @@ func TestACallerWhoHangsUpDuringATakeoverLeavesNoPhoneRinging(t *testing.T) {
 		c.hub.Start()
 		a, from := c.staff("a"), c.dial("5000")
 		ring := c.rings(a, from)
-		_, channel, _ := strings.Cut(c.contactIs(from, routing.Ringing).Key, ":")
+		channel := c.channelOf(from, routing.Ringing)
 		awaitOwner := func(owned bool) {
 			testserver.Until(c, "the call changes hands", func() error {
 				if owner := testswitch.Ask(c, c.sw, "uuid_getvar "+channel+" holdfast_owner"); (owner != "_undef_") != owned {
